@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from bot.engine.dice.rolls import extreme_dice
 from bot.engine.prompts import confirm
 from bot.engine.ruleset import Trigger
-from bot.engine.state import MAX_AMOUNT, MAX_LINES, Event, EventKind
+from bot.engine.state import MAX_AMOUNT, MAX_LINES, EventKind
 from bot.engine.turn import Remark
 from bot.games.dnd5e.house_rules.event_rules import EventRule
 from bot.games.dnd5e.house_rules.value import HouseRules
@@ -22,13 +22,12 @@ from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text, rule_text
 
 
-def scene_for(
-    house: HouseRules, turn: Turn5e, character: Character5e, by_bot: bool = False
-) -> Scene:
+def scene_for(turn: Turn5e, character: Character5e, by_bot: bool = False) -> Scene:
+    """Return the context for a character's formulas and rules, as the turn now has it."""
     member = turn.campaign.resting.get(character.id)
     spent = len(member.progress.spent) if member else 0
     dice = turn.dice(character, by_bot)
-    return Scene(house, dice, turn.campaign.clock, spent, runs_rules=not character.away)
+    return Scene(turn.house, dice, turn.campaign.clock, spent, runs_rules=not character.away)
 
 
 def _cannot_ask_afterwards(house: HouseRules, turn: Turn5e) -> bool:
@@ -59,26 +58,6 @@ def _describe_cause(rule: EventRule, house: HouseRules) -> str:
     return f"By a house rule: {rule_text.describe_rule(rule, house)}"
 
 
-def report(
-    house: HouseRules,
-    turn: Turn5e,
-    character: Character5e,
-    fired: Sequence[RuleResult],
-    notes: Sequence[Event] = (),
-) -> None:
-    """Log what house rules did to a character, for the card too. `notes` say so in the story."""
-    if not (lines := rule_text.describe_results(fired, house)):
-        return
-    if fired[-1].after.dead and fired[-1].rule.when != "would-die":
-        cause = _describe_cause(fired[-1].rule, house)
-        turn.explain_death(character, cause, ask=not _cannot_ask_afterwards(house, turn))
-    turn.remarks += [Remark(character, line, note) for line, note in zip_longest(lines, notes)]
-    saves = [roll_text.d20_working(each.save) for each in fired if each.save][: len(lines)]
-    dice = [line for each in fired for line in rule_text.format_dice_lines(each, house)]
-    working = [*lines, *saves, *dice][: MAX_LINES - 2]
-    turn.log(f"House rules act on {character.name}", working, character)
-
-
 class Cause(Struct, frozen=True):
     """What set house rules off: an event for the log, and a `part` for any open rest's story."""
 
@@ -98,7 +77,7 @@ def record(
     cause: Cause | None = None,
 ) -> None:
     """Store a sheet on which house rules have run, and log the cause and the rules that `fired`."""
-    own_hp = any(each.after.hp != each.before.hp for each in fired)
+    changed_hp = any(each.after.hp != each.before.hp for each in fired)
     turn.set_final_sheet(character, sheet)
     rest = turn.campaign.rest
     has_story = rest and (character.id in rest.members or character.id in rest.outside)
@@ -106,30 +85,24 @@ def record(
         turn.add_to_story(cause.part, character, kind=cause.part_kind)
     if cause and cause.headline:
         turn.log(cause.headline, cause.working, character, rules=cause.rules)
+    if not (lines := rule_text.describe_results(fired, house)):
+        return
     first_note = len(turn.new_story_parts)
-    for line in rule_text.describe_results(fired, house) if has_story else ():
-        turn.add_to_story(line, character, kind="" if own_hp else "house rule")
-    report(house, turn, character, fired, turn.new_story_parts[first_note:])
+    for line in lines if has_story else ():
+        turn.add_to_story(line, character, kind="" if changed_hp else "house rule")
+    if fired[-1].after.dead and fired[-1].rule.when != "would-die":
+        fatal_rule = _describe_cause(fired[-1].rule, house)
+        turn.explain_death(character, fatal_rule, ask=not _cannot_ask_afterwards(house, turn))
+    notes = turn.new_story_parts[first_note:]
+    turn.remarks += [Remark(character, line, note) for line, note in zip_longest(lines, notes)]
+    saves = [roll_text.d20_working(each.save) for each in fired if each.save][: len(lines)]
+    dice = [line for each in fired for line in rule_text.format_dice_lines(each, house)]
+    working = [*lines, *saves, *dice][: MAX_LINES - 2]
+    turn.log(f"House rules act on {character.name}", working, character)
 
 
-def run_rules(
-    house: HouseRules, turn: Turn5e, character: Character5e, happened: Counter[str], scene: Scene
-) -> None:
-    """Run the house rules for the events that `happened` to a character, and store the result."""
-    _record_if_fired(
-        house,
-        turn,
-        character,
-        *events.run_event_rules(turn.current(character).sheet, happened, scene),
-    )
-
-
-def _record_if_fired(
-    house: HouseRules,
-    turn: Turn5e,
-    character: Character5e,
-    sheet: Sheet,
-    fired: Sequence[RuleResult],
+def record_if_fired(
+    house: HouseRules, turn: Turn5e, character: Character5e, sheet: Sheet, fired: list[RuleResult]
 ) -> None:
     if fired:
         turn.update_story_totals()  # what led to this comes first in their story
@@ -138,46 +111,32 @@ def _record_if_fired(
 
 def react(turn: Turn5e, character: Character5e, before: Sheet, trigger: Trigger | None) -> None:
     """Run the house rules that are set off by the change from `before` to a character's sheet."""
+    house, trigger = turn.house, trigger or Trigger()
     member = turn.campaign.resting.get(character.id)
-    if trigger and trigger.damage and member and (sleep := member.progress.sleep):
+    if trigger.damage and member and (sleep := member.progress.sleep):
         sleep = replace(sleep, damage=sleep.damage + trigger.damage)
         turn.change_member(character, progress=replace(member.progress, sleep=sleep))
-    if not turn.house.rules:
+    if not house.rules:
         return
-    scene, raised = scene_for(turn.house, turn, character), trigger.events if trigger else ()
-    scene = scene.with_damage(before, trigger.damage if trigger else 0)
-    if trigger:
-        scene = replace(scene, roll=trigger.roll, margin=trigger.margin)
-    if not (scene.damage or turn.may_act_for(character)):
-        happened = events.events_between(before, character.sheet) + Counter(raised)
-        if happened:
-            _confirm_if_risky(turn, character, happened, scene)
-    falls = events.events_between(before, character.sheet)["falls"] + (
-        trigger.falls if trigger else 0
-    )
-    if falls and turn.house.has_fall_rules:
+    scene = scene_for(turn, character).with_damage(before, trigger.damage)
+    scene = replace(scene, roll=trigger.roll, margin=trigger.margin)
+    happened = events.events_between(before, character.sheet)
+    if (happened or trigger.events) and not (scene.damage or turn.may_act_for(character)):
+        _confirm_if_risky(turn, character, happened + Counter(trigger.events), scene)
+    if (falls := happened["falls"] + trigger.falls) and house.has_fall_rules:
         turn.put_character(replace(character, falls=min(MAX_AMOUNT, character.falls + falls)))
-    _record_if_fired(
-        turn.house,
-        turn,
-        character,
-        *events.run_rules_for_change(before, character.sheet, raised, scene),
-    )
-    if trigger and trigger.falls:
-        scene, sheet = scene_for(turn.house, turn, character), turn.current(character).sheet
-        _record_if_fired(
-            turn.house,
-            turn,
-            character,
-            *events.run_rules_for_past_falls(sheet, trigger.falls, scene),
-        )
+    sheet, fired = events.run_rules_for_change(before, character.sheet, trigger.events, scene)
+    record_if_fired(house, turn, character, sheet, fired)
+    if trigger.falls:
+        scene, sheet = scene_for(turn, character), turn.current(character).sheet
+        sheet, fired = events.run_rules_for_past_falls(sheet, trigger.falls, scene)
+        record_if_fired(house, turn, character, sheet, fired)
 
 
 def overturned(turn: Turn5e, character: Character5e, expected: Sheet) -> bool:
     """Return whether house rules have left a character in another state than `expected`."""
-    was, now = (
-        (s.dead, s.dying, s.stable, s.down) for s in (expected, turn.current(character).sheet)
-    )
+    sheets = (expected, turn.current(character).sheet)
+    was, now = ((s.dead, s.dying, s.stable, s.down) for s in sheets)
     return was != now
 
 

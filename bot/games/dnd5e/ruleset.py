@@ -23,7 +23,6 @@ from bot.games.dnd5e.commands import (
     heal,
     importing,
     injuries,
-    kits,
     magic,
     odds,
     supplies,
@@ -56,8 +55,7 @@ from bot.games.dnd5e.rules import limits
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e, Turn5e, rules_of, table_layer
-from bot.games.dnd5e.text import house_rule_text, methods
-from bot.games.dnd5e.text.methods import METHODS
+from bot.games.dnd5e.text import action_text, house_rule_text, methods
 from bot.games.dnd5e.text.rest_kinds import Clock5e
 from bot.play import place
 
@@ -128,7 +126,9 @@ class Game5e(Game[Turn5e]):
         return heal.available_methods(self.house, self.campaign, healer, patients)
 
     def custom_action_buttons(self, characters: Sequence[Character5e], gm: bool) -> list[Button]:
-        return custom_action.buttons(self.house, self.campaign, characters, gm)
+        who = characters[0].id if len(characters) == 1 else None
+        offered = action_text.available_actions(characters, self.campaign, self.house, gm)
+        return [action_text.button(action, self.house, who) for action in offered]
 
     def sheet_buttons(self, character: Character5e) -> list[Button]:
         return [Button("Skills…", own.SetSkill(character.id))] if self.house.skills else []
@@ -150,12 +150,9 @@ class Game5e(Game[Turn5e]):
         if not self.house.preset.rests_as_written:
             return Card("")
         year = self.house.edition.year
-        others = [
-            Button(f"Play the {y} rules", actions.HouseRule("edition", y))
-            for y in EDITIONS
-            if y != year
-        ]
-        return Card("", [f"It plays the {year} rules."], controls=[others])
+        others = [y for y in EDITIONS if y != year]
+        buttons = [Button(f"Play the {y} rules", actions.HouseRule("edition", y)) for y in others]
+        return Card("", [f"It plays the {year} rules."], controls=[buttons])
 
     def kinds_of_rest(self) -> Mapping[str, str]:
         return {key: kind.name for key, kind in self.house.rests.items()}
@@ -175,8 +172,8 @@ class Game5e(Game[Turn5e]):
 
     def night_in_place_of(self, kind: str) -> str:
         house, asked = self.house, self.house.rests[kind]
-        stands = house.allows_here(asked.where) and (asked.is_long or not house.haven)
-        return house.night_rest.key if house.night_rest and asked.is_sleep and not stands else kind
+        suits = house.allows_here(asked.where) and (asked.is_long or not house.haven)
+        return house.night_rest.key if house.night_rest and asked.is_sleep and not suits else kind
 
     def rests_for_gms(self) -> Collection[str]:
         return [key for key, kind in self.house.rests.items() if kind.asked_by == "gm"]
@@ -185,9 +182,11 @@ class Game5e(Game[Turn5e]):
         return request.kind_for(self.house, self.campaign, kind, hours)
 
     def summary_buttons(self, rest: int) -> list[Button]:
-        paste_back = fights.paste_back_buttons(self.campaign, rest)
-        next_night = request.next_night_buttons(self.house, self.campaign)
-        return [*next_night, *controls.injury_buttons_for(self.campaign), *paste_back]
+        buttons = request.next_night_buttons(self.house, self.campaign)
+        buttons += controls.injury_buttons_for(self.campaign)
+        if fights.who_rested(self.campaign, rest):
+            buttons.append(Button("Lines for Avrae", fights.PasteBack(rest), "primary"))
+        return buttons
 
     @property
     def rules(self) -> HouseRules:
@@ -203,9 +202,8 @@ class Game5e(Game[Turn5e]):
         return house_rule_text.rulebook_values(self.house, self.setting_values())
 
     def rulebook(self) -> Rulebook:
-        return house_rule_text.build_rulebook(
-            self.house, self.setting_values(), table_layer(self.campaign)
-        )
+        layer = table_layer(self.campaign)
+        return house_rule_text.build_rulebook(self.house, self.setting_values(), layer)
 
     def rule_faults(self) -> list[str]:
         campaign = self.campaign
@@ -221,10 +219,8 @@ class Game5e(Game[Turn5e]):
         return all(key in known for key in (rest.kind, *rest.kinds.values()))
 
     def rest_faults(self) -> list[str]:
-        rests = filter(
-            None, (self.campaign.rest, self.campaign.interrupted, self.campaign.finished)
-        )
-        if all(request.are_valid_terms(rest.terms) for rest in rests):
+        rests = (self.campaign.rest, self.campaign.interrupted, self.campaign.finished)
+        if all(request.are_valid_terms(rest.terms) for rest in rests if rest):
             return []
         return ["its open rest has an impossible DC or bonus"]
 
@@ -257,7 +253,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.GoTo: place.go_to,
     actions.NextNight: request.next_night,
     actions.Skip: time.skip,
-    actions.Kits: kits.kits,
+    actions.Kits: supplies.kits,
     actions.Supplies: supplies.supplies,
     actions.Do: custom_action.do,
     own.AllowDo: custom_action.answer_request,
@@ -282,7 +278,7 @@ class FifthEdition(Ruleset):
     clock = Clock5e()
     orders = ORDERS
     choices: ClassVar = {
-        "method": METHODS,
+        "method": methods.METHODS,
         "damage": wounds.KINDS,
         "roll": methods.ROLLS,
         "trait": traits.NAMES,

@@ -1,4 +1,4 @@
-"""Setting values on a sheet by hand: the fields of /adjust, and the gauges of Update HP."""
+"""Setting values on a sheet by hand: the fields of /adjust, and death saves in Update HP."""
 
 import re
 
@@ -8,7 +8,6 @@ from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import capitalised, titled
 from bot.engine.parsing import folded, read_change, read_choice, read_yes_or_no, strip_invisible
 from bot.engine.refusal import NamedRefusal, Refusal
-from bot.engine.sheets import Gauge
 from bot.engine.state import HOUR, MAX_AMOUNT
 from bot.games.dnd5e.commands.sheet_form import read_hit_dice
 from bot.games.dnd5e.house_rules import keys
@@ -30,7 +29,7 @@ from bot.games.dnd5e.rules.sheet import (
 )
 from bot.games.dnd5e.state import Character5e
 from bot.games.dnd5e.text import supply_text
-from bot.play.characters.gauges import FELL, STABLE
+from bot.play.characters.gauges import STABLE
 
 FIELDS = {
     "hp": "current HP",
@@ -105,33 +104,22 @@ def _with_max_hp_part(sheet: Sheet, field: str, text: str, house: HouseRules) ->
     return hit_points.cap_hp(sheet, house)
 
 
-def _with_dice_left(character: Character5e, field: str, text: str) -> Sheet:
-    for pool in character.sheet.dice:
-        if field == f"d{pool.size}":
-            left = read_change(f"The {field} dice left", text, pool.left, 0, pool.total)
-            return hit_dice.adjust_dice_left(character.sheet, pool.size, left - pool.left)
-    raise NamedRefusal(
-        f"{character.name} has no {field} Hit Dice. Adjust hit_dice to give them some."
-    )
-
-
 def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
     """Add the injury described. Text such as "none" or "cure Limp" removes injuries instead."""
+    name, sheet = character.name, character.sheet
     if not 0 < len(text := strip_invisible(text)) <= MAX_INJURY:
         raise Refusal(f"Describe the injury in 1 to {MAX_INJURY} characters.")
     if folded(text) in ("none", "no", "nothing", "clear", "0"):
         return _without_injury(character, "all", scene.house)
     if removed := re.fullmatch(r"(?i)(?:- ?|(?:cure|remove) )(\D.*)", text):
         return _without_injury(character, removed[1], scene.house)
-    if len(character.sheet.injuries) >= MAX_INJURIES:
-        raise NamedRefusal(
-            f"{character.name} has {MAX_INJURIES} injuries, which is the limit. Cure one first."
-        )
+    if len(sheet.injuries) >= MAX_INJURIES:
+        limit = f"{MAX_INJURIES} injuries, which is the limit"
+        raise NamedRefusal(f"{name} has {limit}. Cure one first.")
     known = KnownNames(scene.house.counters, scene.house.rests, ())
     injure = Injure()
     effects = keys.parse_fields(injure.from_form(text, known), effect_keys(()), known)
-    injury = injure.evaluate(effects, character.sheet, scene)
-    return injure.apply(character.sheet, injury, scene.house)
+    return injure.apply(sheet, injure.evaluate(effects, sheet, scene), scene.house)
 
 
 def _without_injury(character: Character5e, text: str, house: HouseRules) -> Sheet:
@@ -153,8 +141,7 @@ def daily_need_fields(house: HouseRules) -> dict[str, str]:
 
 def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet:
     """Return the character's sheet with one field of /adjust set from the typed text."""
-    house, dice = scene.house, scene.dice
-    sheet = character.sheet
+    house, dice, name, sheet = scene.house, scene.dice, character.name, character.sheet
     if field in house.counters:
         current = sheet.counter_values(house)[field]
         value = read_change(titled(field), text, current, 0, MAX_AMOUNT)
@@ -168,9 +155,7 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
         return sheet.with_skill(skill, bonus)
     label = capitalised(FIELDS[field])
     if sheet.dead and field in ("hp", "temp", "exhaustion"):
-        raise NamedRefusal(
-            f"{character.name} is dead. To revive them, adjust their state to alive."
-        )
+        raise NamedRefusal(f"{name} is dead. To revive them, adjust their state to alive.")
     if field in _NUMBER_RANGES:
         value = read_change(label, text, getattr(sheet, field), *_NUMBER_RANGES[field])
         return replace(sheet, **{field: value})
@@ -207,34 +192,17 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
             return replace(sheet, **{field: hours * HOUR})
         case "wakes_in":
             if not sheet.stable:
-                raise NamedRefusal(
-                    f"{character.name} is not stable. Adjust their state to stable first."
-                )
+                raise NamedRefusal(f"{name} is not stable. Adjust their state to stable first.")
             hours = read_change(label, text, sheet.wakes_in // HOUR, 1, 4)
             return replace(sheet, wakes_in=hours * HOUR)
-    return _with_dice_left(character, field, text)
+    for pool in sheet.dice:
+        if field == f"d{pool.size}":
+            left = read_change(f"The {field} dice left", text, pool.left, 0, pool.total)
+            return hit_dice.adjust_dice_left(sheet, pool.size, left - pool.left)
+    raise NamedRefusal(f"{name} has no {field} Hit Dice. Adjust hit_dice to give them some.")
 
 
-def gauges(sheet: Sheet, house: HouseRules) -> dict[str, Gauge]:
-    """Return the values that Update HP can set, in the order to set them: death saves need HP."""
-    has_failures = sheet.dying or house.keeps_failures
-    return {
-        "HP": Gauge(sheet.hp, sheet.status(house).max_hp),
-        "Temp": Gauge(sheet.temp),
-        **{f"d{pool.size}": Gauge(pool.left, pool.total) for pool in sheet.dice},
-        "Kits": Gauge(sheet.kits, listed=sheet.kits > 0, now_only=True),
-        "Failures": Gauge(sheet.failures, house.saves_to_die, listed=has_failures, secret=True),
-        "Successes": Gauge(sheet.successes, house.saves_to_live, listed=sheet.dying, secret=True),
-        STABLE: Gauge(int(sheet.stable), 1, listed=sheet.stable),
-        **({FELL: Gauge(0, listed=False)} if house.has_fall_rules else {}),
-        **{
-            titled(name): Gauge(n, pooled=name in house.supplies, now_only=True)
-            for name, n in sheet.counter_values(house).items()
-        },
-    }
-
-
-def _with_dying_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Dice) -> Sheet:
+def with_dying_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Dice) -> Sheet:
     """Set Failures, Successes or Stable. It may kill or stabilise the character."""
     if sheet.dead:
         if label == STABLE or value >= house.saves_to_live:
@@ -257,19 +225,3 @@ def _with_dying_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, d
     if value >= house.saves_to_live:
         return dying.stabilise(sheet, house, dice)
     return replace(sheet, successes=value, wakes_in=0, knocked_out=False)
-
-
-def with_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Dice) -> Sheet:
-    """Return the sheet with one of the values in `gauges` set."""
-    if as_key(label) in house.counters:
-        return sheet.with_counters({as_key(label): value})
-    if label == "HP":
-        return hit_points.correct_hp(sheet, value, house)
-    if label == "Temp":
-        return replace(sheet, temp=value)
-    if label == "Kits":
-        return replace(sheet, kits=value)
-    if label in ("Failures", "Successes", STABLE):
-        return _with_dying_gauge(sheet, label, value, house, dice)
-    pool = next(pool for pool in sheet.dice if label == f"d{pool.size}")
-    return hit_dice.adjust_dice_left(sheet, pool.size, value - pool.left)

@@ -60,7 +60,7 @@ def _refuse_knockout_if_down(amount: Amount, victims: Sequence[Character5e]) -> 
             raise Refusal(f"{victim.name} is down already. Record it as ordinary damage.")
 
 
-def read_healing(turn: Turn5e, text: str, action: Heal, patients: Sequence[Character5e]) -> Amount:
+def read_healing(turn: Turn5e, action: Heal, patients: Sequence[Character5e], text: str) -> Amount:
     """Parse an amount of healing, with the words that the action's method knows."""
     method, local = action.method, _counter_words(turn.house)
     known = _HEALING if method in (None, "magic") else _BOOSTS
@@ -79,33 +79,24 @@ def method_of(amount: Amount) -> str:
     return next(iter(amount.meanings), "magic")
 
 
-def _find_counter(unit: str, house: HouseRules) -> str | None:
-    for name in house.counters:
-        if unit and f"{unit}_".startswith((f"{name}_", f"{name.removesuffix('s')}_")):
-            return name
-    return None
-
-
 def _one_target_buttons(turn: Turn5e, unit: str, n: int, character: Character5e) -> list[Button]:
     """Return buttons that apply `n` of a counter, kit uses or Hit Dice to the character."""
     found, id = _OTHER_UNITS.match(unit), character.id
-    if name := _find_counter(unit, turn.house):
-        current = character.sheet.counter_values(turn.house)[name]
-        values = [value for value in (current - n, current + n) if 0 <= value <= MAX_AMOUNT]
-        return [Button(f"{titled(name)} {current} → {v}", SetHP(f"{name} {v}", id)) for v in values]
+    for name, current in character.sheet.counter_values(turn.house).items():
+        if unit and f"{unit}_".startswith((f"{name}_", f"{name.removesuffix('s')}_")):
+            values = [value for value in (current - n, current + n) if 0 <= value <= MAX_AMOUNT]
+            label = f"{titled(name)} {current} →"
+            return [Button(f"{label} {value}", SetHP(f"{name} {value}", id)) for value in values]
     if found and found["kits"]:
-        return [
-            Button("Use a kit", Heal(id, "kit")),
-            Button(f"Add {count(n, 'kit use')}", Kits(n, id)),
-        ]
+        add = Button(f"Add {count(n, 'kit use')}", Kits(n, id))
+        return [Button("Use a kit", Heal(id, "kit")), add]
     if not (found and found["dice"]):
         return []
     if is_resting(turn.campaign, character):
         return [Button("Hit Dice…", Spend(id))]
     if turn.house.field_dice.constant != 0:
-        return [
-            Button(f"Spend {count(n, 'Hit Die', 'Hit Dice')}", Heal(id, "hit-die", amount=str(n)))
-        ]
+        label = f"Spend {count(n, 'Hit Die', 'Hit Dice')}"
+        return [Button(label, Heal(id, "hit-die", amount=str(n)))]
     return [Button("Ask for a short rest", AskRest("short"))]
 
 

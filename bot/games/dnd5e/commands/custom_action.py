@@ -25,34 +25,21 @@ from bot.games.dnd5e.rules.d20 import Situation
 from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import MEDICINE_RANGE, Sheet
-from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
+from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import action_text, roll_text, rule_text
+from bot.games.dnd5e.text.action_text import describe_action, why_unavailable
 from bot.games.dnd5e.text.methods import read_situation
 from bot.play.characters import choose
 from bot.play.names import find
 
 
-def buttons(
-    house: HouseRules, campaign: Campaign5e, characters: Sequence[Character5e], gm: bool
-) -> list[Button]:
-    """Return a button for each custom action that any of these characters could take."""
-    who = characters[0].id if len(characters) == 1 else None
-    offered = action_text.available_actions(characters, campaign, house, gm)
-    return [action_text.button(action, house, who) for action in offered]
-
-
 def _ask_skill_bonus(turn: Turn5e, character: Character5e, skill: str) -> int:
     current = character.sheet.skill(skill)
     field = Field(f"{skill} bonus", "+3", about="It is kept on the sheet, under Skills…")
-    form = Form(
-        f"{character.name}'s skill",
-        [field],
-        [] if current is None else [f"{current:+}"],
-        [f"Respite needs {character.name}'s {skill} bonus, once."],
-    )
-    return turn.ask_form(
-        form, lambda answers: read_number(field.label, answers[0], *MEDICINE_RANGE)
-    )
+    values = [] if current is None else [f"{current:+}"]
+    why = f"Respite needs {character.name}'s {skill} bonus, once."
+    form = Form(f"{character.name}'s skill", [field], values, [why])
+    return turn.ask_form(form, lambda typed: read_number(field.label, typed[0], *MEDICINE_RANGE))
 
 
 def set_skill(turn: Turn5e, action: SetSkill) -> Card:
@@ -81,7 +68,7 @@ def _choose_doer(
     campaign, active = turn.campaign, choose.active(turn.campaign, turn.actor)
 
     def hindrance(character: Character5e) -> str | None:
-        return action_text.why_unavailable(action, character, campaign, turn.house, patient)
+        return why_unavailable(action, character, campaign, turn.house, patient)
 
     def skill_note(character: Character5e) -> str:
         bonus = character.sheet.skill(action.skill)
@@ -109,11 +96,7 @@ def _choose_patient(turn: Turn5e, do: Do, action: CustomAction, doer: Character5
     if action.on == "self":
         return doer
     campaign, house = turn.campaign, turn.house
-    able = [
-        c
-        for c in campaign.living
-        if not action_text.why_unavailable(action, doer, campaign, house, c)
-    ]
+    able = [c for c in campaign.living if not why_unavailable(action, doer, campaign, house, c)]
     choose.ask_who(
         f"{action.rule.name}: on whom?",
         able,
@@ -145,7 +128,7 @@ def _describe_death_risk(name: str, trials: Sequence[RuleResult], house: HouseRu
 
 def _scene_for_patient(turn: Turn5e, patient: Character5e) -> Scene:
     """Return the context for the action's formulas. It can only heal another's character."""
-    scene = consequences.scene_for(turn.house, turn, patient)
+    scene = consequences.scene_for(turn, patient)
     return replace(scene, only_heals=not turn.may_act_for(patient))
 
 
@@ -172,9 +155,7 @@ def _confirm_risks(
     ]
     if any(trial.after.dead for trial in trials):
         risk = _describe_death_risk(patient.name, trials, house)
-        confirm(
-            turn.move, "This could be fatal", [risk, action_text.describe_action(action, house)]
-        )
+        confirm(turn.move, "This could be fatal", [risk, describe_action(action, house)])
         turn.allow_deaths([patient.id])
     spenders = [doer] if "dice" in action.cost else []
     if any(custom_actions.dice_taken(trial.before, trial.after) for trial in trials):
@@ -182,12 +163,6 @@ def _confirm_risks(
     for character in spenders:
         if character.id in turn.campaign.resting:
             spending.warn_of_lost_care(turn, character, action.rule.name)
-
-
-def _find_action(house: HouseRules, typed: str) -> CustomAction:
-    """Return the custom action with this key, from a button, or else with this typed name."""
-    keys = {action.rule.name: key for key, action in house.actions.items()}
-    return house.actions.get(typed) or house.actions[keys[read_choice("an action", typed, keys)]]
 
 
 def _apply_result(
@@ -202,9 +177,8 @@ def _apply_result(
         progress = turn.rest.members[character.id].progress
         turn.change_member(character, progress=progress.with_spent(size))
     gain = after.hp - before.hp
-    turn.add_to_story(
-        story[: MAX_TEXT - 10], character, other, hp=gain, kind="" if gain else "house rule"
-    )
+    story = story[: MAX_TEXT - 10]
+    turn.add_to_story(story, character, other, hp=gain, kind="" if gain else "house rule")
 
 
 def answer_request(turn: Turn5e, answer: AllowDo) -> Card:
@@ -213,7 +187,7 @@ def answer_request(turn: Turn5e, answer: AllowDo) -> Card:
     if not answer.allowed:
         return magic.deny_request(turn, find(turn.campaign, answer.who or 0), "action")
     action = turn.house.actions.get(answer.action)
-    if not action or answer.mark != checksum(action_text.describe_action(action, turn.house)):
+    if not action or answer.mark != checksum(describe_action(action, turn.house)):
         raise Refusal("That action has changed since it was asked for. Ask anew with /do.")
     return do(turn, answer)
 
@@ -223,7 +197,9 @@ def do(turn: Turn5e, do: Do) -> Card:
     house = turn.house
     if not house.actions:
         raise Refusal("This table has no actions of its own. A GM can add some in /houserules.")
-    action = _find_action(house, do.action)
+    if (action := house.actions.get(do.action)) is None:  # it is a typed name, not a button's key
+        keys = {each.rule.name: key for key, each in house.actions.items()}
+        action = house.actions[keys[read_choice("an action", do.action, keys)]]
     name = action.rule.name
     if action.asked_by == "gm":
         turn.require_gm(f"give “{name}”")
@@ -237,10 +213,9 @@ def do(turn: Turn5e, do: Do) -> Card:
     doer = _choose_doer(turn, do, action, patient)
     turn.resolve_action(do := replace(do, who=doer.id))
     patient = patient or _choose_patient(turn, do, action, doer)
-    if on_self := patient.id == doer.id:
-        headline = f"{doer.name}: {name}"
-    else:
-        headline = f"{doer.name}: {name}, on {patient.name}"
+    headline, on_self = f"{doer.name}: {name}", patient.id == doer.id
+    if not on_self:
+        headline += f", on {patient.name}"
         is_aid = action.skill == "Medicine" or "kits" in action.cost
         in_rest = patient.id in turn.campaign.resting
         choose.require_fit(turn, doer, in_rest, "give aid" if is_aid else "act")
@@ -252,7 +227,7 @@ def do(turn: Turn5e, do: Do) -> Card:
         skill_note = [f"{action.skill} {signed(bonus)} is kept on the sheet, under Skills…"]
     patient = turn.current(patient)
     if not (turn.may_act_for(patient) or custom_actions.only_heals(action, house)):
-        rule = action_text.describe_action(action, house)
+        rule = describe_action(action, house)
         approval = AllowDo(action.key, doer.id, do.modifier, do.roll, patient=patient.id)
         roll_options = [f"With {typed}." for typed in (do.modifier, do.roll) if typed]
         waiting = [rule[:MAX_TEXT], *roll_options, *skill_note, "Waiting for a GM to approve."]
@@ -267,9 +242,8 @@ def do(turn: Turn5e, do: Do) -> Card:
     if cost:
         paid = custom_actions.pay_cost(action, doer.sheet, house)
         _apply_result(turn, doer, paid, f"{name} cost {action_text.describe_cost(action)}", patient)
-    outcome = (" · ".join(rule_text.describe_outcome(fired, house)) or "Nothing comes of it")[
-        :MAX_TEXT
-    ]
+    effects = " · ".join(rule_text.describe_outcome(fired, house))
+    outcome = effects[:MAX_TEXT] or "Nothing comes of it"
     _apply_result(turn, patient, fired.after, f"{name}: {outcome}", doer)
     party = {id: c.sheet for id, c in turn.campaign.characters.items()}
     for id, sheet in custom_actions.count_use(action, patient.id, party, scene.now).items():

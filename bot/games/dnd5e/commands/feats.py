@@ -42,24 +42,21 @@ def _field_dice_offered(turn: Turn5e, character: Character5e) -> int:
     return min(left, field_dice_allowed(turn.house, turn.campaign, character))
 
 
-def _choose_dice_count(action: Heal, character: Character5e, most: int) -> int:
-    if action.amount is not None:
-        return read_number("The number of Hit Dice", action.amount, 1, most)
-    if most == 1:
-        return 1
-    buttons = [
-        Button(count(n, "die", "dice"), replace(action, amount=str(n)), "primary")
-        for n in range(1, most + 1)
-    ]
-    raise Ask(f"How many of {character.name}'s Hit Dice?", ["They stop at full HP."], buttons)
-
-
 def _spend_field_dice(turn: Turn5e, action: Heal, character: Character5e) -> Card:
+    """Spend Hit Dice outside a rest, asking how many if there is a choice."""
     house, sheet = turn.house, character.sheet
     if reason := _why_no_hit_die(house, character):
         raise Refusal(reason)
-    wanted = _choose_dice_count(action, character, _field_dice_offered(turn, character))
-    scene = consequences.scene_for(house, turn, character)
+    most = _field_dice_offered(turn, character)
+    if action.amount is None and most != 1:
+        buttons = [
+            Button(count(n, "die", "dice"), replace(action, amount=str(n)), "primary")
+            for n in range(1, most + 1)
+        ]
+        raise Ask(f"How many of {character.name}'s Hit Dice?", ["They stop at full HP."], buttons)
+    typed = "1" if action.amount is None else action.amount
+    wanted = read_number("The number of Hit Dice", typed, 1, most)
+    scene = consequences.scene_for(turn, character)
     wanted = min(wanted, scene.evaluate(house.field_dice, sheet, "Hit Dice allowed"))
     after, dice = feats.roll_field_dice(sheet, wanted, house, scene.dice)
     headline = f"{character.name} spends {count(len(dice), 'Hit Die', 'Hit Dice')}"
@@ -218,9 +215,8 @@ def use_healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
         trained = [c for c in able if c.sheet.traits.healer]
         if found := choose.pressers_character(turn, trained, with_healer, choose.WHO_HEALS):
             who = found.id
-    healer = choose.choose_healer(
-        turn, who, with_healer, in_rest=patient.id in turn.campaign.resting
-    )
+    in_rest = patient.id in turn.campaign.resting
+    healer = choose.choose_healer(turn, who, with_healer, in_rest=in_rest)
     if reason := why_no_healer_feat(turn.house, patient, healer):
         raise Refusal(reason)
     if turn.house.edition.healer == "heals a d6" or turn.may_act_for(patient):

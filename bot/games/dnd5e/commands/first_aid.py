@@ -8,13 +8,13 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from bot.engine.actions import Heal
-from bot.engine.cards import Button, Card, Line, Style, Tone
+from bot.engine.cards import Button, Card, Line, Tone
 from bot.engine.dice.rolls import LOWEST_DICE
-from bot.engine.formatting import count, percent
+from bot.engine.formatting import percent
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import GiveFirstAid
-from bot.games.dnd5e.commands import feats, injuries, kits, magic
+from bot.games.dnd5e.commands import feats, injuries, magic, supplies
 from bot.games.dnd5e.consequences import healed_trigger, overturned, spend_kit
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests.open_rest import is_resting
@@ -33,9 +33,8 @@ from bot.play.names import find
 def _save_outcomes(sheet: Sheet, scene: Scene, situation: Situation) -> dict[Sheet, Fraction]:
     """Return the chance of each sheet after one death save. The hours to wake do not matter."""
     ends: dict[Sheet, Fraction] = defaultdict(Fraction)
-    for (counted, passed), chance in d20.outcome_chances(
-        d20.death_save(sheet, scene, situation)
-    ).items():
+    save = d20.death_save(sheet, scene, situation)
+    for (counted, passed), chance in d20.outcome_chances(save).items():
         ends[dying.apply_save(sheet, counted, passed, scene.house, LOWEST_DICE).sheet] += chance
     return ends
 
@@ -72,17 +71,12 @@ def useful_methods(house: HouseRules, patient: Sheet, healer: Sheet) -> list[str
 
 
 def chances(
-    house: HouseRules,
-    patient: Sheet,
-    healer: Sheet,
-    method: str,
-    situation: Situation = NO_SITUATION,
+    house: HouseRules, patient: Sheet, healer: Sheet, method: str, situation: Situation
 ) -> tuple[Fraction, Fraction]:
     """Return the chances that after this first aid the patient is awake, and is still dying."""
-    care = CARE[method]
-    passes = (
-        d20.pass_chance(d20.medicine_check(healer, house, situation)) if care.check else Fraction(0)
-    )
+    care, passes = CARE[method], Fraction(0)
+    if care.check:
+        passes = d20.pass_chance(d20.medicine_check(healer, house, situation))
     wakes = still_dying = Fraction(0)
     for passed, chance in ((True, passes), (False, 1 - passes)):
         after = dying.first_aid(patient, healer, care.kit, passed, house, LOWEST_DICE).sheet
@@ -91,14 +85,8 @@ def chances(
     return wakes, still_dying
 
 
-def describe_chances(
-    house: HouseRules,
-    patient: Sheet,
-    healer: Sheet,
-    method: str,
-    situation: Situation = NO_SITUATION,
-) -> str:
-    wakes, still_dying = chances(house, patient, healer, method, situation)
+def describe_chances(patient: Sheet, method: str, wakes: Fraction, still_dying: Fraction) -> str:
+    """Return a few words for the result of `chances`, such as "60% to stabilise"."""
     if patient.hp:
         return f"{percent(wakes)} to wake"
     if still_dying or not CARE[method].kit:
@@ -130,28 +118,22 @@ def _choose_patient(turn: Turn5e, action: GiveFirstAid) -> Character5e:
 def _ask_method(
     turn: Turn5e, action: GiveFirstAid, patient: Character5e, healer: Character5e
 ) -> NoReturn:
-    house = turn.house
     situation, buttons = read_situation(action.modifier, action.roll), list[Button]()
-    methods = useful_methods(house, patient.sheet, healer.sheet)
-    # The likeliest to stabilise comes first.
-    methods.sort(key=lambda m: chances(house, patient.sheet, healer.sheet, m, situation)[1])
-    for method in methods:
+    methods = useful_methods(turn.house, patient.sheet, healer.sheet)
+    odds = {m: chances(turn.house, patient.sheet, healer.sheet, m, situation) for m in methods}
+    for method in sorted(methods, key=lambda m: odds[m][1]):  # the likeliest to stabilise first
         chosen = replace(action, method=method)
         if not CARE[method].check:
             chosen = replace(chosen, modifier=None, roll=None)
-        odds = describe_chances(house, patient.sheet, healer.sheet, method, situation)
-        style: Style = "plain" if buttons else "primary"
-        buttons.append(Button(f"{CARE[method].label} · {odds}", chosen, style))
+        label = f"{CARE[method].label} · {describe_chances(patient.sheet, method, *odds[method])}"
+        buttons.append(Button(label, chosen, "plain" if buttons else "primary"))
     others = feats.buttons(turn, patient, healer)
     if patient.sheet.dying:
         others.append(Button("Spare the Dying", GiveFirstAid(patient.id, "stabilise", healer.id)))
     others += magic.buttons(patient, healer.id)
     if not patient.sheet.aid:
         others.append(Button("Aid, +5", Heal(patient.id, "aid", healer.id)))
-    lines = [
-        turn.sheets.summary(patient.sheet),
-        f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.",
-    ]
+    lines = [turn.sheets.summary(patient.sheet), supplies.describe_kits(healer)]
     for_injuries = [] if patient.sheet.dying else injuries.buttons(turn, patient, healer.id)
     raise Ask(f"First aid for {patient.name}", lines, buttons, others, for_injuries)
 
@@ -161,7 +143,7 @@ def _require_useful_method(
 ) -> None:
     if patient.sheet.dying:
         if method in CARE and CARE[method].kit:
-            kits.require_kit(healer, "Try the method check, or add uses with /kits.")
+            supplies.require_kit(healer, "Try the method check, or add uses with /kits.")
     elif method not in useful_methods(house, patient.sheet, healer.sheet):
         if patient.sheet.hp:
             raise Refusal(f"{patient.name} is only knocked out. Use the method check, or magic.")
@@ -226,15 +208,13 @@ def first_aid(turn: Turn5e, action: GiveFirstAid) -> Card:
     def check_by(healer: Character5e) -> D20:
         return d20.medicine_check(healer.sheet, turn.house, situation)
 
+    def describe(healer: Character5e) -> str:
+        return f"{percent(d20.pass_chance(check_by(healer)))}, Kits {healer.sheet.kits}"
+
     if action.method == "stabilise":
         caster = choose.magic_healer(turn, action.healer, with_healer)
         return _spare_the_dying(turn, patient, caster)
-    healer = choose.choose_healer(
-        turn,
-        action.healer,
-        with_healer,
-        lambda c: f"{percent(d20.pass_chance(check_by(c)))}, Kits {c.sheet.kits}",
-    )
+    healer = choose.choose_healer(turn, action.healer, with_healer, describe)
     if action.method is None:
         _ask_method(turn, with_healer(healer.id), patient, healer)
     _require_useful_method(turn.house, patient, healer, action.method)

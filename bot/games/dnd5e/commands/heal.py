@@ -56,10 +56,8 @@ def _offer_magic(turn: Turn5e, action: Heal, patient: Character5e) -> NoReturn:
     boosts = [Button("Temporary HP…", replace(action, method="temp"))]
     if not patient.sheet.aid:
         boosts.append(Button("Aid, +5", replace(action, method="aid")))
-    lines = [
-        turn.sheets.summary(patient.sheet),
-        *injuries.format_lines(turn, patient.sheet.injuries),
-    ]
+    lines = [turn.sheets.summary(patient.sheet)]
+    lines += injuries.format_lines(turn, patient.sheet.injuries)
     if patient.sheet.status(turn.house).missing:
         cures = magic.buttons(patient, action.healer, "primary")
         if turn.house.has_checks and patient.sheet.hp:
@@ -156,9 +154,8 @@ def _kit_and_check_methods(
         return []
     if is_resting(campaign, patient):
         case = Case(OpenRest(house, campaign), patient)
-        can_treat = treatment.can_be_treated(case.patient) and not choose.is_outside_rest(
-            campaign, healer
-        )
+        left_out = choose.is_outside_rest(campaign, healer)
+        can_treat = treatment.can_be_treated(case.patient) and not left_out
         return treating.available_methods(case, healer) if can_treat else []
     if not patient.sheet.down:
         return []
@@ -170,9 +167,8 @@ def _hp_methods(
 ) -> list[str]:
     """Return the methods by which the healer could restore this patient's HP, or stabilise them."""
     sheet, care = patient.sheet, _kit_and_check_methods(house, campaign, healer, patient)
-    methods = ["magic", "potion", *care]
-    if patient.id in campaign.resting:
-        methods = [*care, "magic", "potion"]
+    in_rest = patient.id in campaign.resting
+    methods = [*care, "magic", "potion"] if in_rest else ["magic", "potion", *care]
     if sheet.dying:
         methods.append("stabilise")
     if not feats.why_no_healer_feat(house, patient, healer):

@@ -1,6 +1,7 @@
 """The /heal methods that take an amount: spells, potions, temporary HP, Aid, feasts and revival."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -21,6 +22,8 @@ from bot.play import amounts
 from bot.play.characters import choose
 from bot.play.names import find
 
+_Approval = AllowCure | AllowDo | AllowRevival
+
 _DEFAULT_AMOUNTS = {"aid": "5", "feast": "2d10", "revive": "1"}
 _DURATIONS = {"aid": "8 hours", "feast": "24 hours"}
 _RULES = {"magic": (), "temp": ("B1",), "aid": ("B7",), "feast": ("B7",)}
@@ -38,14 +41,13 @@ def _read_amount(
     turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]
 ) -> Amount:
     """Return the amount typed, or the method's default, or else ask for one in a form."""
+    read = partial(amount_words.read_healing, turn, action, patients)
     if typed := action.amount or _DEFAULT_AMOUNTS.get(method):
-        return amount_words.read_healing(turn, typed, action, patients)
+        return read(typed)
     hint = "7, 2d4+3 healing word, or potion" if method == "magic" else "7, or 1d4+4 false life"
     names = join_and([c.name for c in patients])
     form = Form(f"{amount_words.METHOD_TITLES[method]} for {names}", [Field("Amount", hint)])
-    return turn.ask_form(
-        form, lambda typed: amount_words.read_healing(turn, typed[0], action, patients)
-    )
+    return turn.ask_form(form, lambda answers: read(answers[0]))
 
 
 def _apply_potion_rule(turn: Turn5e, amount: Amount, by_another: bool) -> Amount:
@@ -79,24 +81,14 @@ def _healed_sheet(sheet: Sheet, method: str, amount: int, house: HouseRules) -> 
     return hit_points.regain_hp(sheet, amount, house), ""
 
 
-def _require_hurt(house: HouseRules, patients: Sequence[Character5e]) -> list[Character5e]:
-    """Return the patients who are below max HP, or refuse if none is."""
-    if not (hurt := [c for c in patients if c.sheet.status(house).missing]):
-        who = f"{patients[0].name} is" if len(patients) == 1 else "They are all"
-        raise Refusal(f"{who} at full HP. /party shows who is hurt.")
-    return hurt
-
-
 def heal(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]) -> Card:
     """Give the patients an amount of HP, temporary HP, Aid or a feast, or several at once."""
     typed = _read_amount(turn, action, method, patients) if action.amount else None
-    methods = (
-        {amount_words.method_of(part) for part in (typed, *typed.other_parts)}
-        if typed
-        else {method}
-    )
+    methods = set(map(amount_words.method_of, (typed, *typed.other_parts))) if typed else {method}
     if methods == {"magic"}:
-        patients = _require_hurt(turn.house, patients)
+        who = f"{patients[0].name} is" if len(patients) == 1 else "They are all"
+        if not (patients := [c for c in patients if c.sheet.status(turn.house).missing]):
+            raise Refusal(f"{who} at full HP. /party shows who is hurt.")
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     if healer:
         turn.resolve_action(replace(action, healer=healer.id))
@@ -137,14 +129,8 @@ def _apply_amount(
         working = rolled.working if len(patients) == 1 else ()
         events = ("potion",) * amount.is_potion
         events += ("healed",) * (method == "magic" and after.hp > before.hp)
-        turn.log(
-            f"{patient.name} gets {rolled.total}: {source}",
-            working,
-            patient,
-            healer,
-            rules=_RULES[method],
-            trigger=Trigger(events),
-        )
+        headline = f"{patient.name} gets {rolled.total}: {source}"
+        turn.log(headline, working, patient, healer, rules=_RULES[method], trigger=Trigger(events))
         # What a house rule takes back is no gain. What it adds is shown on a line of its own.
         sheets = (before, after, turn.current(patient).sheet)
         was, healed, final = (sheet.temp if method == "temp" else sheet.hp for sheet in sheets)
@@ -179,17 +165,11 @@ def _require_dead(patient: Character5e) -> None:
 
 
 def ask_gm_to_approve(
-    turn: Turn5e,
-    headline: str,
-    lines: Sequence[str],
-    answer: AllowCure | AllowDo | AllowRevival,
-    *about: Character5e,
+    turn: Turn5e, headline: str, lines: Sequence[str], answer: _Approval, *about: Character5e
 ) -> Card:
     """Log a player's request, and return a card with Approve and Deny for a GM."""
-    buttons = [
-        Button("Approve", answer, "good"),
-        Button("Deny", replace(answer, allowed=False), "danger"),
-    ]
+    denial = replace(answer, allowed=False)
+    buttons = [Button("Approve", answer, "good"), Button("Deny", denial, "danger")]
     turn.log(headline, lines, *about)
     return Card(headline, lines, controls=[buttons], tone="warning", calls=(GMS_TURN,))
 

@@ -17,6 +17,7 @@ from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
 from bot.games.dnd5e.rests.prospects import Treatment
 from bot.games.dnd5e.rules import recovery, sleeplessness
+from bot.games.dnd5e.rules.d20 import NO_SITUATION
 from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.patient import NEGLIGIBLE_HP, Patient
 from bot.games.dnd5e.rules.rest import Progress
@@ -35,9 +36,11 @@ def _first_aid_lines(
     """Return a line for each method of first aid by its best healer, then the odds with no help."""
     sheet = patient.sheet
 
+    def chances(method: str, healer: Character5e) -> tuple[Fraction, Fraction]:
+        return first_aid.chances(house, sheet, healer.sheet, method, NO_SITUATION)
+
     def rank(option: tuple[str, Character5e]) -> tuple[Fraction, Fraction]:
-        method, healer = option
-        wakes, still_dying = first_aid.chances(house, sheet, healer.sheet, method)
+        wakes, still_dying = chances(*option)
         return -still_dying, wakes
 
     healers = (c for c in campaign.present if not c.is_companion)
@@ -48,17 +51,16 @@ def _first_aid_lines(
         best.setdefault(method, healer)
     lines: list[Line] = []
     for method, healer in best.items():
-        chances = first_aid.describe_chances(house, sheet, healer.sheet, method)
-        text = f"{CARE[method].label} by {healer.name}: {chances}."
+        odds = first_aid.describe_chances(sheet, method, *chances(method, healer))
+        text = f"{CARE[method].label} by {healer.name}: {odds}."
         lines.append(text if lines else (Strong("Best first aid."), f" {text}"))
     if sheet.dying and may_see_saves:
-        death_chance = first_aid.death_chance_unaided(
-            sheet, Scene(house, MIDDLING_DICE, campaign.clock)
-        )
-        lines.append(f"Left alone, {percent(death_chance)} to die.")
+        risk = first_aid.death_chance_unaided(sheet, Scene(house, MIDDLING_DICE, campaign.clock))
+        lines.append(f"Left alone, {percent(risk)} to die.")
     elif sheet.dying:
         lines.append("Their death saves are hidden, and so are their chances if left alone.")
-    return [*lines, *advice.dying_odds_note(house)]
+    events = ("death-save", "fails-save", "would-die", "stabilised", "healed", "wakes")
+    return [*lines, *advice.uncounted_rules_note(house, events, [house.death_save_dc], down=True)]
 
 
 def _simulate_approval(house: HouseRules, campaign: Campaign5e, kind: str) -> OpenRest:
@@ -72,9 +74,8 @@ def _simulate_approval(house: HouseRules, campaign: Campaign5e, kind: str) -> Op
     scene = Scene(house, MIDDLING_DICE, campaign.clock, runs_rules=False)
     for c in rest.sleepers:
         restores = rest.why_no_benefit(c) is None
-        lived = recovery.pass_rest_hours_alone(
-            c.sheet, rest.asked_for(c), rest.length, restores, scene
-        )
+        requested = rest.asked_for(c)
+        lived = recovery.pass_rest_hours_alone(c.sheet, requested, rest.length, restores, scene)
         rested = recovery.wake_from_rest(lived, c.sheet, rest.kind_of(c), restores, scene).recovered
         characters[c.id] = replace(c, sheet=rested.sheet)
         members[c.id] = Member(c.sheet, Progress(restores, most_dice=rested.most_dice))
@@ -112,10 +113,8 @@ def _describe_rest(
     without = roll_text.one_decimal(patient.sheet.hp + untreated.prospect.hp) + " HP"
     if untreated.prospect.dice:
         without += f" for {roll_text.format_average_dice(untreated.prospect.dice)}"
-    return (
-        Strong(f"{title}: best with {best.words}."),
-        f" {capitalised(text)}. Without that, {without}.",
-    )
+    heading = Strong(f"{title}: best with {best.words}.")
+    return (heading, f" {capitalised(text)}. Without that, {without}.")
 
 
 def _rest_odds(
@@ -129,7 +128,7 @@ def _rest_odds(
         rests = {kind.name: _simulate_approval(house, campaign, kind.key) for kind in kinds}
     lines: list[Line] = []
     panels: dict[str, list[Spread]] = {}
-    alt_texts, passed_over, most_hp = [], list[str](), character.sheet.hp
+    alt_texts, passed_over, charted_hp = [], list[str](), {character.sheet.hp}
     for title, rest in rests.items():
         if character.id not in rest.members:
             lines.append((Strong(f"{title}:"), " they would not be in it."))
@@ -146,18 +145,15 @@ def _rest_odds(
         for each in treatments:
             chances = {full - short: chance for short, chance in each.prospect.short_by.items()}
             panels[title].append(Spread(each.label, chances, each is best))
+            charted_hp.update([full, *chances])
             average = roll_text.one_decimal(patient.sheet.hp + each.prospect.hp)
             averages.append(f"{each.label} {average}")
         alt_texts.append(f"{title}: {', '.join(averages)}.")
-        most_hp = max(most_hp, full)
     lines += passed_over
     if not panels:
         return lines, None
-    least_hp = min(
-        hp for rows in panels.values() for row in rows for hp in (*row.chances, character.sheet.hp)
-    )
     alt = f"The spread of HP after each treatment. Averages. {' '.join(alt_texts)}"
-    return lines, SpreadChart(alt, least_hp, most_hp, panels)
+    return lines, SpreadChart(alt, min(charted_hp), max(charted_hp), panels)
 
 
 def _rest_could_heal(sheet: Sheet) -> bool:
@@ -185,7 +181,10 @@ def show(turn: Turn5e, action: Odds) -> Card:
         controls = [[Button(c.name, Odds(c.id)) for c in hurt]]
     elif not sheet.dying:
         sentences, chart = _rest_odds(house, campaign, character)
-        lines += [*sentences, *advice.resting_odds_note(house)]
+        kinds = house.rests.values()
+        formulas = [f for k in kinds for f in (k.hp, k.dice, k.dice_back, k.exhaustion_lifted)]
+        lines += sentences
+        lines += advice.uncounted_rules_note(house, ("rest", "dawn", "wakes"), formulas)
     if house.exhaustion_clock and not (sheet.dead or sheet.dying):
         wait = format_duration(sleeplessness.until_next_level(sheet))
         lines.append(f"With no rest, Exhaustion {sheet.exhaustion + 1} strikes in {wait}.")

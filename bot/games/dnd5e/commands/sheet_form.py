@@ -116,10 +116,6 @@ _BOON_OF_FORTITUDE, _BOON_LEVEL = 40, 19
 _MOST_EXTRA_MEDICINE = 8
 
 
-def _max_hp_con_and_dice(sheet: Sheet) -> tuple[int, int, list[tuple[int, int]]]:
-    return sheet.max_hp, sheet.con, [(pool.size, pool.total) for pool in sheet.dice]
-
-
 def suspect_values(sheet: Sheet, old: Sheet | None) -> list[str]:
     """Return a warning for each value that looks mistyped, unless `old` had the same numbers."""
     warnings = []
@@ -128,7 +124,7 @@ def suspect_values(sheet: Sheet, old: Sheet | None) -> list[str]:
     extra = sheet.level * _MOST_EXTRA_A_LEVEL
     if sheet.level >= _BOON_LEVEL:
         extra += _BOON_OF_FORTITUDE
-    same_hp = old and _max_hp_con_and_dice(old) == _max_hp_con_and_dice(sheet)
+    same_hp = old and form_values(old)[:3] == form_values(sheet)[:3]  # max HP, Hit Dice and Con
     if not (same_hp or least <= sheet.max_hp <= most + extra):
         warnings.append(
             f"Max HP is {sheet.max_hp}, but {_format_hit_dice(sheet)} with Con {signed(sheet.con)} "

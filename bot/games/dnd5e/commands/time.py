@@ -69,9 +69,8 @@ def _ask_about_sleep(turn: Turn5e, action: Advance, minutes: int) -> None:
     """Ask whether the party sleeps in a day or more, if house rules make staying awake harmful."""
     house = turn.house
     # In plain Healing Revisited, /time advance is meant to run the exhaustion clock: do not ask.
-    is_customised = (
-        turn.campaign.house_rules or house.preset.rests_as_written or house.rests["short"].is_sleep
-    )
+    is_plain_revisited = not (house.preset.rests_as_written or turn.campaign.house_rules)
+    is_customised = not is_plain_revisited or house.rests["short"].is_sleep
     harms = "hours_awake" in house.reads or (house.exhaustion_clock and is_customised)
     if action.sleep is None and minutes >= DAY and harms and house.night_rest:
         buttons = [
@@ -79,17 +78,12 @@ def _ask_about_sleep(turn: Turn5e, action: Advance, minutes: int) -> None:
             Button("Stay awake", replace(action, sleep=False), "danger"),
             Button("Cancel", Cancel()),
         ]
-        lines = [
-            f"Staying awake for {format_duration(minutes)} can bring exhaustion at this table."
-        ]
-        raise Ask("Does the party sleep?", lines, buttons)
+        risk = f"Staying awake for {format_duration(minutes)} can bring exhaustion at this table."
+        raise Ask("Does the party sleep?", [risk], buttons)
 
 
 def _simulate_awake(
-    turn: Turn5e,
-    minutes: int,
-    dice: Dice | None = None,
-    watch: SheetObserver = lambda id, at, sheet: None,
+    turn: Turn5e, minutes: int, dice: Dice | None = None, watch: SheetObserver = lambda *_: None
 ) -> dict[int, days.TimelineResult]:
     """Return what staying awake would do to each character in play. Nothing is stored.
 
@@ -97,7 +91,7 @@ def _simulate_awake(
     """
     lives, campaign = {}, turn.campaign
     for character in campaign.present:
-        scene = consequences.scene_for(turn.house, turn, character)
+        scene = consequences.scene_for(turn, character)
         scene = replace(scene, dice=dice or scene.dice)
         lives[character.id] = hours.waking_hours(campaign, character, minutes, minutes, scene)
 
@@ -141,10 +135,7 @@ def _hunger_buttons(turn: Turn5e, missed: list[str]) -> list[Button]:
 
 
 def _confirm_harm(
-    turn: Turn5e,
-    minutes: int,
-    trial: Callable[[Dice, SheetObserver], object],
-    skip: Skip | None = None,
+    turn: Turn5e, minutes: int, trial: Callable[[Dice, SheetObserver], object], skip: Skip | None
 ) -> list[int]:
     """Try the time with the best and worst dice, and ask first if either leaves anyone worse off.
 
@@ -197,9 +188,8 @@ def _confirm_harm(
         lines += hours.supply_lines(campaign, turn.house)
         buttons += _hunger_buttons(turn, list(dict.fromkeys(missed)))
     label = "Go ahead" if skip or not dead else "Confirm"
-    confirm(
-        turn.move_as_rolled(), f"At worst, in {format_duration(minutes)}", lines, label, *buttons
-    )
+    title = f"At worst, in {format_duration(minutes)}"
+    confirm(turn.move_as_rolled(), title, lines, label, *buttons)
     return dead
 
 
@@ -219,15 +209,15 @@ def advance(turn: Turn5e, action: Advance) -> Card:
         return _skip_time(turn, Skip(minutes // DAY, where=action.where), minutes, place_lines)
     if stopped := _finish_open_rest(turn):
         return stopped
-    turn.allow_deaths(_confirm_harm(turn, minutes, partial(_simulate_awake, turn, minutes)))
+    trial = partial(_simulate_awake, turn, minutes)
+    turn.allow_deaths(_confirm_harm(turn, minutes, trial, skip=None))
     lived = _simulate_awake(turn, minutes)
     asked, minutes = minutes, min((each.minutes for each in lived.values()), default=minutes)
     title = f"The clock moves {format_duration(minutes)}"
     lines = [*place_lines, _log_clock_move(turn, title, minutes)]
     if minutes < asked:
-        lines.append(
-            f"⚠️ It stops {format_duration(asked - minutes)} early, since someone is dying."
-        )
+        early = format_duration(asked - minutes)
+        lines.append(f"⚠️ It stops {early} early, since someone is dying.")
     for character in turn.campaign.characters.values():
         if character.id in lived and lived[character.id].minutes == minutes:
             parts = hours.record_time(turn, character, lived[character.id])
@@ -266,10 +256,8 @@ def _record_downtime(turn: Turn5e, character: Character5e, result: Downtime) -> 
 
 
 def _skip_footer(turn: Turn5e, kind: RestKind, day_count: int, runs_rules: bool) -> str:
-    per_character = [
-        rests_that_fit(c.sheet, kind, day_count, turn.house) for c in turn.start.living
-    ]
-    kinds = max(per_character, key=len, default=[])
+    fitting = (rests_that_fit(c.sheet, kind, day_count, turn.house) for c in turn.start.living)
+    kinds = max(fitting, key=len, default=[])
     if not kinds:
         return ""
     standard_names = turn.ruleset.kinds_of_rest.values()

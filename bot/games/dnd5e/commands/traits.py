@@ -15,11 +15,10 @@ from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules.sheet import SAVE_BONUS_RANGE, Traits
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import sheet_text
+from bot.games.dnd5e.text.sheet_text import trait_option_name
 from bot.play.characters import choose
 
-NAMES = {
-    sheet_text.trait_option_name(field): title for field, title in sheet_text.TRAIT_TITLES.items()
-}
+NAMES = {trait_option_name(field): title for field, title in sheet_text.TRAIT_TITLES.items()}
 _SONGS = ("d6", "d8", "d10", "d12")
 VALUES = {"on": "has it", "off": "does not have it", **dict.fromkeys(_SONGS, "for song-of-rest")}
 _YES_OR_NO = {"on": "yes", "off": "no"}
@@ -55,16 +54,14 @@ def welcome(character: Character5e) -> tuple[list[str], list[Button]]:
 def _menu_card(house: HouseRules, character: Character5e) -> Card:
     current, effects = character.sheet.traits, sheet_text.trait_effects(house.edition)
     lines: list[Line] = []
-    options = []
+    options, calls_for_saves = [], any(rule.save for rule in house.rules_and_actions)
     for field, title in sheet_text.TRAIT_TITLES.items():
-        if field == "con_save" and not (
-            current.con_save or any(rule.save for rule in house.rules_and_actions)
-        ):
+        if field == "con_save" and not (current.con_save or calls_for_saves):
             continue
         if value := getattr(current, field):
             title = f"✅ {sheet_text.format_trait(field, value)}"
             lines.append((Strong(title), f": {effects[field]}"))
-        options.append(Option(title, sheet_text.trait_option_name(field), about=effects[field]))
+        options.append(Option(title, trait_option_name(field), about=effects[field]))
     lines = lines or ["None yet. Pick any feat, feature or item of theirs. It then acts by itself."]
     menu = Menu("Add or remove a trait", actions.Traits(character.id), options)
     sheet = Button("Sheet", actions.OpenSheet(character.id))

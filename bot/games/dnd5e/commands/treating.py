@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from bot.engine.actions import TreatAll
 from bot.engine.cards import Button, Card
-from bot.engine.formatting import count, join_and, join_or, percent
+from bot.engine.formatting import join_and, join_or, percent
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import Treat
 from bot.games.dnd5e.commands import feats, injuries, magic
-from bot.games.dnd5e.commands.kits import require_kit
+from bot.games.dnd5e.commands.supplies import describe_kits, require_kit
 from bot.games.dnd5e.rests import accepting, advice, steps
 from bot.games.dnd5e.rests.advice import Case
 from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
@@ -50,22 +50,15 @@ def _choose_kit_holder(rest: OpenRest, turn: Turn5e, action: Treat) -> Character
 
 def _ask_who_gets_a_kit(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
     cases = [Case(rest, c) for c in rest.untreated]
-    options = [
-        (c.character, c.best_prospect(True), c.best_prospect(False))
-        for c in cases
-        if c.can_take_kit
-    ]
+    cases = [case for case in cases if case.can_take_kit]
+    options = [(c.character, c.best_prospect(True), c.best_prospect(False)) for c in cases]
     if rest.kit_holders and not options:
         raise Refusal("Nobody else can have a kit now. Press Treat everyone for the checks.")
-    holder = _choose_kit_holder(rest, turn, action)
-    options.sort(key=lambda option: -option[1].adds_to(option[2]))
-    buttons = [
-        Button(
-            f"{c.name} · {advice.describe_gain(with_kit, without)}", Treat(c.id, "kit", holder.id)
-        )
-        for c, with_kit, without in options
-    ]
-    lines = [f"{holder.name} has {count(holder.sheet.kits, 'kit use')}."]
+    holder, buttons = _choose_kit_holder(rest, turn, action), []
+    for c, with_kit, without in sorted(options, key=lambda option: -option[1].adds_to(option[2])):
+        label = f"{c.name} · {advice.describe_gain(with_kit, without)}"
+        buttons.append(Button(label, Treat(c.id, "kit", holder.id)))
+    lines = [describe_kits(holder)]
     if rest.has_checks:
         lines[0] += " Each choice shows what one adds to the best check, on average."
         lines.append("Afterwards, Treat everyone makes the checks.")
@@ -131,25 +124,14 @@ def _ask_method(turn: Turn5e, action: Treat, healer: Character5e, case: Case) ->
         lines.append(f"{roll_text.describe_needs(patient)}.")
     if case.can_take_kit:
         order = " No kit can follow the check." if patient.kind.has_checks else ""
-        lines.append(f"{healer.name} has {count(healer.sheet.kits, 'kit use')}.{order}")
+        lines.append(describe_kits(healer) + order)
     others = [*feats.buttons(turn, character, healer), *magic.buttons(character, healer.id)]
     question = f"How does {healer.name} treat {character.name_or_themself(healer)}?"
     raise Ask(question, lines, buttons, others, injuries.buttons(turn, character, healer.id))
 
 
-def _offer_magic(turn: Turn5e, action: Treat, case: Case) -> NoReturn:
-    """Ask which magic or feat to use on a patient whom no treatment can help."""
-    character = case.character
-    buttons = magic.buttons(character, action.healer, "primary")
-    buttons += feats.buttons(turn, character, feats.likely_healer(turn, action.healer))
-    lines = [f"{character.name} {roll_text.why_untreatable(case.patient)}."]
-    if case.patient.offer.ways:
-        lines.append("Hit Dice are spent from the rest card.")
-    for_injuries = injuries.buttons(turn, character, action.healer)
-    raise Ask(f"Heal {character.name} how?", lines, buttons, for_injuries)
-
-
 def _find_treatable_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> Case:
+    """Return the patient named. If no treatment can help them, refuse, or offer magic instead."""
     character = find(turn.campaign, action.patient or 0)
     if not is_resting(turn.campaign, character):
         raise Refusal(f"{character.name} is not resting now, so nothing was spent. Use /heal.")
@@ -157,11 +139,14 @@ def _find_treatable_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> Case
     if not case.patient.missing:
         raise Refusal(f"{character.name} is at full HP. The rest card shows who is hurt.")
     if not treatment.can_be_treated(case.patient):
-        if action.method is None:
-            _offer_magic(turn, action, case)
-        raise Refusal(
-            f"{character.name} {roll_text.why_untreatable(case.patient)}. Magic still works."
-        )
+        why = f"{character.name} {roll_text.why_untreatable(case.patient)}."
+        if action.method is not None:
+            raise Refusal(f"{why} Magic still works.")
+        buttons = magic.buttons(character, action.healer, "primary")
+        buttons += feats.buttons(turn, character, feats.likely_healer(turn, action.healer))
+        dice = ["Hit Dice are spent from the rest card."] if case.patient.offer.ways else []
+        for_injuries = injuries.buttons(turn, character, action.healer)
+        raise Ask(f"Heal {character.name} how?", [why, *dice], buttons, for_injuries)
     if turn.rest.members[character.id].done and not turn.may_act_for(character):
         raise Refusal(
             f"{character.name} is done with this rest. Their player can press Done to carry on."
@@ -191,8 +176,11 @@ def _confirm_poor_choice(
 ) -> None:
     """Ask once to confirm a wasted kit, a check that can only harm, or a worse healer."""
     name, lines, instead = case.character.name, [], []
-    if care.kit and (waste := advice.wasted_kit_warning(case)):
-        lines.append(waste)
+    if care.kit and case.patient.nearly_full and not case.patient.sheet.stable:
+        lines.append(f"The kit would add nothing: {name} is only 1 HP short.")
+    elif care.kit and not case.best_prospect(True).beats(case.best_prospect(False)):
+        why = f"{name} heals as much without it, for the same dice."
+        lines.append(f"The kit would add nothing: {why}")
     if care.check and case.backfires(healer, care.kit):
         lines.append(
             "On top of a kit, your own check adds nothing, and failing it means disadvantage."
@@ -256,9 +244,8 @@ def treat(turn: Turn5e, action: Treat) -> PlacedCard:
     turn.resolve_action(replace(action, healer=healer.id))
     _confirm_poor_choice(turn, case, healer, care, situation)
     turn.change_member(character, done=False)
-    parts = steps.give_care(
-        turn, character, healer if care.kit else None, healer if care.check else None, situation
-    )
+    giver, checker = healer if care.kit else None, healer if care.check else None
+    parts = steps.give_care(turn, character, giver, checker, situation)
     headline, first_new_part = turn.events[-1].headline, len(turn.new_story_parts)
     accepting.after_treatment(turn, [character])
     parts += turn.story_parts(character, first_new_part)

@@ -38,7 +38,7 @@ KINDS = {
 def _deal_damage(
     turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str]
 ) -> DamageResult:
-    scene = consequences.scene_for(turn.house, turn, victim)
+    scene = consequences.scene_for(turn, victim)
     if "knockout" in kinds:
         return rules.knock_out(victim.sheet, amount, scene)
     if "drain" in kinds:
@@ -104,9 +104,8 @@ def damage(turn: Turn5e, action: Damage) -> Card:
 def exhaust(turn: Turn5e, action: Exhaust) -> Card:
     """Handle /exhaustion. Only a GM can remove levels."""
     house = turn.house
-    levels = require_in_range(
-        "Levels", action.levels, -house.exhaustion_kills, house.exhaustion_kills
-    )
+    most = house.exhaustion_kills
+    levels = require_in_range("Levels", action.levels, -most, most)
     if levels == 0:
         raise Refusal("0 changes nothing. Give 1 to add a level, or −1 to remove one.")
     if levels < 0:
@@ -162,10 +161,8 @@ def _choose_dying_character(turn: Turn5e, action: DeathSave) -> Character5e:
         return replace(action, who=id)
 
     dying_now = [c for c in turn.campaign.present if c.sheet.dying]
-    character = (
-        choose.pressers_character(turn, dying_now, with_character) if action.who is None else None
-    )
-    character = character or choose.own_character(turn, action.who, with_character)
+    found = action.who is None and choose.pressers_character(turn, dying_now, with_character)
+    character = found or choose.own_character(turn, action.who, with_character)
     choose.require_alive(character)
     if not character.sheet.dying:
         advice = "To recover, use /rest."
@@ -185,10 +182,9 @@ def _log_save(
     """Log a death save, keeping a hidden one's working secret. Return the card's title."""
     house, rolled, trigger = turn.house, save.rolled, None
     if rolled:
-        fatal = (
-            events.fatal_events(character.sheet, house, by_failures=True) if save.sheet.dead else ()
-        )
-        trigger = Trigger(("death-save", *fatal), 0, rolled.counted, rolled.total - rolled.d20.dc)
+        fatal = events.fatal_events(character.sheet, house, by_failures=True)
+        raised = ("death-save", *fatal) if save.sheet.dead else ("death-save",)
+        trigger = Trigger(raised, roll=rolled.counted, margin=rolled.total - rolled.d20.dc)
     verb = _SAVE_VERBS[save.result]
     if house.hides_saves and save.sheet.dying:
         verb = "rolls in secret"
@@ -223,12 +219,11 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
         turn.allow_deaths([character.id])
     elif (risk := first_aid.next_save_kills(character.sheet, odds_scene, situation)) or hidden:
         why = " While saves are hidden, I ask every time." if hidden else ""
-        turn.confirm_roll_for(
-            character, f"This death save has a {percent(risk)} chance of killing them.{why}"
-        )
+        warning = f"This death save has a {percent(risk)} chance of killing them.{why}"
+        turn.confirm_roll_for(character, warning)
     elif not turn.actor.gm:
         turn.allow_deaths([character.id])  # dice in its DC can still make it fatal
-    scene = consequences.scene_for(house, turn, character, by_bot=house.death_saves == "blind")
+    scene = consequences.scene_for(turn, character, by_bot=house.death_saves == "blind")
     save = dying.roll_death_save(character.sheet, scene, situation)
     turn.set_sheet(character, save.sheet)
     explained, rolled = _explain_save(save, house), save.rolled

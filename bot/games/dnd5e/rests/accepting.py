@@ -22,10 +22,6 @@ from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.play.rests import rest_card
 
 
-def _involves(step: PlanStep, ids: Collection[int]) -> bool:
-    return any(c and c.id in ids for c in (step.patient, step.giver, step.checker))
-
-
 def _give_agreed_care(turn: Turn5e, step: PlanStep, pressers: Collection[int]) -> bool:
     """Use a step's kit and make its check, as far as is agreed. Return whether all was done."""
     rest, patient, giver, checker = PlannedRest.of(turn), step.patient, step.giver, step.checker
@@ -146,17 +142,13 @@ def _waiting_lines(rest: PlannedRest, ids: Collection[int]) -> list[str]:
 def _refuse_empty_part(turn: Turn5e, here: Sequence[Character5e]) -> NoReturn:
     rest = PlannedRest.of(turn)
     if done := [c for c in here if rest.is_done(c)]:
-        lines = [
-            "The plan leaves out whoever is done. Until the rest ends, Done can be taken back."
-        ]
-        raise Ask(
-            "Already done", lines, [Button(f"{c.name} carries on", CarryOn(c.id)) for c in done]
-        )
+        why = "The plan leaves out whoever is done. Until the rest ends, Done can be taken back."
+        buttons = [Button(f"{c.name} carries on", CarryOn(c.id)) for c in done]
+        raise Ask("Already done", [why], buttons)
     waiting = rest_card.waiting_for(turn.game)
-    why = (
-        "The plan has nothing more for your characters" if here else "You have nobody in this rest"
-    )
-    raise Refusal(f"{why}. {waiting}")
+    if here:
+        raise Refusal(f"The plan has nothing more for your characters. {waiting}")
+    raise Refusal(f"You have nobody in this rest. {waiting}")
 
 
 def accept(turn: Turn5e, action: PlayPart) -> Card | PlacedCard:
@@ -171,16 +163,15 @@ def accept(turn: Turn5e, action: PlayPart) -> Card | PlacedCard:
     # Declining a kit can take a character out of the plan, or bring one into it.
     rest = PlannedRest.of(turn)
     both_plans = [*before.plan, *rest.plan]
-    theirs = [
-        c for c in here if c in rest.short_of_kits or any(_involves(s, [c.id]) for s in both_plans)
-    ]
+    involved = {id for step in both_plans for id in step.involved_ids}
+    theirs = [c for c in here if c in rest.short_of_kits or c.id in involved]
     _ask_before_spending_more(turn, action, rest, theirs)
     if not rest.has_treatment:
         return _spend_dice(turn, theirs)
     if not theirs:
         _refuse_empty_part(turn, here)
     ids = {c.id for c in theirs}
-    concerned = {step.patient.id for step in both_plans if _involves(step, ids)}
+    concerned = {step.patient.id for step in both_plans if step.involved_ids & ids}
     turn.for_party |= bool(concerned - ids)
     for character in here if action.without_kits else theirs:
         turn.change_member(character, accepted=True)

@@ -19,11 +19,6 @@ from bot.games.dnd5e.state import Character5e
 from bot.games.dnd5e.text import roll_text, rule_text
 
 
-def willing_healers(rest: OpenRest, patient: Character5e) -> list[Character5e]:
-    """Return who could treat a patient, except others whose orders are to treat nobody."""
-    return [c for c in rest.able_healers if c.id == patient.id or treats_others(c)]
-
-
 def prefers_half_hp(patient: Patient, habit: Habit) -> bool:
     if (half := treatment.half_hp_healing(patient)) is None:
         return False
@@ -49,9 +44,8 @@ def prospect_if_treated(
     for passed, chance in results.items():
         if chance:
             treated = treatment.treat(patient, kit, passed, own)
-            branches.append(
-                (chance, treated.sheet.hp - patient.sheet.hp, prospect_now(treated, habit))
-            )
+            gained = treated.sheet.hp - patient.sheet.hp
+            branches.append((chance, gained, prospect_now(treated, habit)))
     return prospects.weighted_mix(branches)
 
 
@@ -61,14 +55,14 @@ class Case:
     def __init__(self, rest: OpenRest, character: Character5e) -> None:
         self.character = rest.campaign.characters[character.id]
         self.patient = rest.patient(character)
-        self.healers = willing_healers(rest, character)
+        # Those whose orders are to treat nobody else still treat themselves.
+        self.healers = [c for c in rest.able_healers if c.id == character.id or treats_others(c)]
 
     def check_by(
         self, healer: Character5e, kit: bool = False, situation: Situation = NO_SITUATION
     ) -> D20:
-        return treatment.treatment_check(
-            self.patient, healer.sheet, healer.id == self.character.id, kit, situation
-        )
+        own = healer.id == self.character.id
+        return treatment.treatment_check(self.patient, healer.sheet, own, kit, situation)
 
     def chance(
         self, healer: Character5e, kit: bool = False, situation: Situation = NO_SITUATION
@@ -89,9 +83,8 @@ class Case:
             return None
         if not kit and treatment.needs_kit_first(self.patient):
             return None
-        helpful = [
-            c for c in (self.healers if among is None else among) if not self.backfires(c, kit)
-        ]
+        healers = self.healers if among is None else among
+        helpful = [c for c in healers if not self.backfires(c, kit)]
         return max(helpful, key=lambda healer: self.chance(healer, kit), default=None)
 
     def prospect(
@@ -106,11 +99,17 @@ class Case:
         own = checker is not None and checker.id == self.character.id
         return prospect_if_treated(self.patient, kit, check, own, habit)
 
-    def best_prospect(self, kit: bool, habit: Habit = UNTIL_FULL) -> Prospect:
-        """Return the prospect with the best check that there is, if it helps."""
-        alone = self.prospect(kit, None, habit)
-        checked = self.prospect(kit, self.best_checker(kit), habit)
-        return checked if checked.beats(alone) else alone
+    def best_check(self, kit: bool, habit: Habit) -> tuple[Character5e | None, Prospect]:
+        """Return who should make the patient's check, if one would help, and the prospect."""
+        unchecked = self.prospect(kit, None, habit)
+        if checker := self.best_checker(kit):
+            checked = self.prospect(kit, checker, habit)
+            if checked.beats(unchecked):
+                return checker, checked
+        return None, unchecked
+
+    def best_prospect(self, kit: bool) -> Prospect:
+        return self.best_check(kit, UNTIL_FULL)[1]
 
     @property
     def can_take_kit(self) -> bool:
@@ -135,9 +134,8 @@ class Case:
             found.append(Treatment("Kit", "a kit", self.prospect(True, None), uses_kit=True))
             if checker := self.best_checker(kit=True):
                 words = f"a kit and {checker.name}'s check ({percent(self.chance(checker, True))})"
-                found.append(
-                    Treatment("Kit and check", words, self.prospect(True, checker), uses_kit=True)
-                )
+                both = self.prospect(True, checker)
+                found.append(Treatment("Kit and check", words, both, uses_kit=True))
         return found
 
 
@@ -184,17 +182,6 @@ def unwilling_healers_note(rest: OpenRest, patients: Iterable[Character5e]) -> l
     return [f"{BY_ORDERS}{who} would check better, but for orders to treat nobody else."]
 
 
-def wasted_kit_warning(case: Case) -> str | None:
-    """Return a warning if a kit would do the patient no good."""
-    with_kit, without = case.best_prospect(True), case.best_prospect(False)
-    name = case.character.name
-    if case.patient.nearly_full and not case.patient.sheet.stable:
-        return f"The kit would add nothing: {name} is only 1 HP short."
-    if not with_kit.beats(without):
-        return f"The kit would add nothing: {name} heals as much without it, for the same dice."
-    return None
-
-
 def free_checker(case: Case) -> Character5e | None:
     """Return the healer whose check would clearly help, if made before the first Hit Die."""
     # In a short rest, a check after the kit betters one die only, which is not worth a stop.
@@ -202,14 +189,6 @@ def free_checker(case: Case) -> Character5e | None:
     if best and case.prospect(False, best).clearly_beats(case.prospect(False, None)):
         return best
     return None
-
-
-def free_check_lines(case: Case, checker: Character5e) -> list[str]:
-    worth = describe_gain(case.prospect(False, checker), case.prospect(False, None))
-    return [
-        f"A check by {checker.name} is free. On average it means {worth}.",
-        "Once a die is spent, it is too late for one.",
-    ]
 
 
 def uncounted_rules_note(
@@ -221,29 +200,16 @@ def uncounted_rules_note(
     """
 
     def matters(rule: EventRule) -> bool:
-        return any(
-            e.can_kill for each in house.effects_of(rule) for e in effects_present(each, house)
-        )
+        effects = (e for each in house.effects_of(rule) for e in effects_present(each, house))
+        return any(effect.can_kill for effect in effects)
 
-    rules = [rule for rule in house.rules if rule.when.startswith(events) and matters(rule)]
     names = [
         rule.name or f"the rule for when {rule_text.describe_event(rule.when, house)}"
-        for rule in rules
+        for rule in house.rules
+        if rule.when.startswith(events) and matters(rule)
     ]
     open_to = (a.rule for a in house.actions.values() if a.while_down == down)
     names += [f"the action {rule.name}" for rule in open_to if matters(rule)]
     if any(formula.has_dice for formula in formulas):
         names.append("the luck of the dice in a formula")
     return [f"These figures leave out {join_and(list(dict.fromkeys(names)))}."] if names else []
-
-
-def dying_odds_note(house: HouseRules) -> list[str]:
-    events = ("death-save", "fails-save", "would-die", "stabilised", "healed", "wakes")
-    return uncounted_rules_note(house, events, [house.death_save_dc], down=True)
-
-
-def resting_odds_note(house: HouseRules) -> list[str]:
-    formulas = [
-        f for k in house.rests.values() for f in (k.hp, k.dice, k.dice_back, k.exhaustion_lifted)
-    ]
-    return uncounted_rules_note(house, ("rest", "dawn", "wakes"), formulas)

@@ -12,6 +12,7 @@ from bot.games.dnd5e.rests.plans import PlannedRest
 from bot.games.dnd5e.rules import limits, treatment
 from bot.games.dnd5e.state import Campaign5e
 from bot.games.dnd5e.text.roll_text import roll_label
+from bot.games.dnd5e.text.sheet_text import name_and_ending
 from bot.play.rests.rest_card import UPDATE_HP
 
 _TREAT_ALL = Button(
@@ -28,9 +29,7 @@ def _injury_lines(rest: OpenRest, in_plan: Collection[int]) -> list[str]:
     lines = []
     for character in rest.sleepers:
         if character.id in in_plan and (injuries := character.sheet.injuries):
-            named = [
-                f"{each.name} ({each.describe_ending(rest.house, how='')})" for each in injuries[:2]
-            ]
+            named = [name_and_ending(each, rest.house) for each in injuries[:2]]
             more = [f"{len(injuries) - 2} more: see /heal"] if injuries[2:] else []
             lines.append(f"{character.name}: {' · '.join([*named, *more])}")
     return lines

@@ -112,9 +112,8 @@ def _apply_correction(
     restores = progress.restores or not limits.find_block(new, asked, rest.length, house)
 
     def hours(sheet: Sheet, restores: bool) -> TimelineResult:
-        return recovery.pass_rest_hours_alone(
-            replace(sheet, over_max=0), asked, rest.length, restores, scene
-        )
+        in_bed = replace(sheet, over_max=0)
+        return recovery.pass_rest_hours_alone(in_bed, asked, rest.length, restores, scene)
 
     def benefits(
         lived: TimelineResult, on_waking: Sheet, at_bedtime: Sheet, restores: bool
@@ -144,9 +143,8 @@ def _apply_correction(
     over_max = (sheet.over_max or 0) + held_back
     sheet = replace(sheet, temp=0 if sheet.dead else temp, over_max=None if is_over else over_max)
     falls = min(MAX_AMOUNT, sleep.falls + correction.falls)
-    sleep = Sleep(
-        on_waking, new_sleep.sheet.hp, sleep.rolled, falls, sleep.damage, over_max * is_over
-    )
+    kept_over_max = over_max if is_over else 0
+    sleep = Sleep(on_waking, new_sleep.sheet.hp, sleep.rolled, falls, sleep.damage, kept_over_max)
     progress = replace(progress, restores=restores, sleep=sleep, most_dice=new_sleep.most_dice)
     return _Corrected(new, sheet, progress, fired, old_sleep, new_sleep)
 
@@ -162,7 +160,7 @@ def correct(
     found = _apply_correction(rest, character, correction, turn.dice(character))
     sheet, fired = found.sheet, list(found.fired)
     if sheet.down != now.down:
-        scene = consequences.scene_for(rest.house, turn, character)
+        scene = replace(consequences.scene_for(turn, character), house=rest.house)
         sheet, later = events.run_event_rules(sheet, events.events_between(now, sheet), scene)
         fired += later
     turn.change_member(character, before=found.before, progress=found.progress)

@@ -67,9 +67,10 @@ def finish(turn: Turn5e) -> list[str]:
         _note_what_is_left(rest, turn, character)
         _regain_hit_dice(rest, turn, character)
         if rest.members[character.id].progress.restores:
-            scene = consequences.scene_for(rest.house, turn, character)
+            scene = replace(consequences.scene_for(turn, character), house=rest.house)
             happened = events.events_at_end_of(rest.kind_of(character))
-            consequences.run_rules(rest.house, turn, character, happened, scene)
+            sheet, fired = events.run_event_rules(turn.current(character).sheet, happened, scene)
+            consequences.record_if_fired(rest.house, turn, character, sheet, fired)
     correcting.store_over_max(turn)
     fights.record_last_rest(OpenRest.of(turn), turn)
     fights.mark_hp_updated(turn, turn.members(), updated=False)

@@ -36,9 +36,8 @@ def mark_hp_updated(turn: Turn5e, characters: Iterable[Character5e], updated: bo
     """Record whether these characters' HP is up to date. Marking it stale resets their falls."""
     for character in map(turn.current, characters):
         falls = character.falls if updated else 0
-        if (
-            marked := replace(character, hp_updated=updated, hp_shown_wrong=False, falls=falls)
-        ) != character:
+        marked = replace(character, hp_updated=updated, hp_shown_wrong=False, falls=falls)
+        if marked != character:
             turn.put_character(marked)
 
 
@@ -47,7 +46,7 @@ def note_out_of_date(turn: Turn5e, character: Character5e) -> None:
     turn.log(f"{character.name}'s HP is out of date", [], character)
 
 
-def _is_tracked(campaign: Campaign5e, character: Character5e) -> bool:
+def is_tracked(campaign: Campaign5e, character: Character5e) -> bool:
     """Return whether there is reason to think that a character's HP changes in another bot."""
     return character.hp_shown_wrong or fights_elsewhere(campaign.settings)
 
@@ -59,7 +58,7 @@ def track_hp_updates(turn: Turn5e) -> None:
         mark_hp_updated(turn, turn.campaign.living, updated=False)
     elif isinstance(action, _BY_HAND):
         changed = [c for c in turn.campaign.living if c.sheet.hp != before[c.id].sheet.hp]
-        mark_hp_updated(turn, [c for c in changed if _is_tracked(turn.campaign, c)], updated=True)
+        mark_hp_updated(turn, [c for c in changed if is_tracked(turn.campaign, c)], updated=True)
 
 
 def fills_hp(rest: OpenRest, character: Character5e) -> bool:
@@ -77,7 +76,7 @@ def stale_hp_warning(rest: OpenRest, characters: Iterable[Character5e]) -> list[
     names = [
         c.name
         for c in characters
-        if not c.hp_updated and _is_tracked(rest.campaign, c)
+        if not c.hp_updated and is_tracked(rest.campaign, c)
         if c.hp_shown_wrong or rest.house.has_fall_rules or not fills_hp(rest, c)
     ]
     if not names:
@@ -124,35 +123,25 @@ def record_last_rest(rest: OpenRest, turn: Turn5e) -> None:
         turn.put_character(replace(character, last_rest=last_rest, rested_on_old_hp=in_doubt))
 
 
-def _who_rested(campaign: Campaign5e, rest: int) -> list[Character5e]:
+def who_rested(campaign: Campaign5e, rest: int) -> list[Character5e]:
+    """Return the living characters who have lines for Avrae from that rest."""
     return [c for c in campaign.living if c.last_rest and c.last_rest[0] == rest]
-
-
-def paste_back_buttons(campaign: Campaign5e, rest: int) -> list[Button]:
-    """Return the button for that rest's summary, if anyone has lines from it."""
-    button = Button("Lines for Avrae", PasteBack(rest), "primary")
-    return [button] if _who_rested(campaign, rest) else []
 
 
 def paste_back(turn: Turn5e, action: PasteBack) -> Card:
     """Return a private card with the commands that give Avrae the result of a rest."""
-    rested = _who_rested(turn.campaign, action.rest)
+    rested = who_rested(turn.campaign, action.rest)
     if action.who is None:
         character = choose.pressers_character(turn, rested, lambda id: replace(action, who=id))
-    else:
-        character = next(
-            (choose.require_control(turn, c) for c in rested if c.id == action.who), None
-        )
+    elif character := next((c for c in rested if c.id == action.who), None):
+        choose.require_control(turn, character)
     if character is None or character.last_rest is None:
         raise Refusal(
             "You have no living character whose last rest was that one. Use the newest summary."
         )
     sheet, prefix = character.sheet, AVRAE_PREFIX.value_in(turn.campaign.settings)
-    others = [
-        Button(c.name, PasteBack(action.rest, c.id))
-        for c in rested
-        if turn.may_act_for(c) and c is not character
-    ]
+    theirs = filter(turn.may_act_for, rested)
+    others = [Button(c.name, PasteBack(action.rest, c.id)) for c in theirs if c is not character]
     if character.rested_on_old_hp and not (character.hp_updated or action.sure):
         warning = (
             f"⚠️ Their HP was not updated for this rest, and the lines would set it to {sheet.hp}. "
@@ -167,10 +156,5 @@ def paste_back(turn: Turn5e, action: PasteBack) -> Card:
         )
     if character.last_rest[1] == "nothing":
         lines.append("This rest recharged nothing for them, so it only sets their HP.")
-    return Card(
-        f"For {character.name}",
-        lines,
-        controls=[others],
-        private=True,
-        to_copy=avrae_commands(character.last_rest[1], sheet.hp, sheet.temp, prefix),
-    )
+    commands = avrae_commands(character.last_rest[1], sheet.hp, sheet.temp, prefix)
+    return Card(f"For {character.name}", lines, controls=[others], private=True, to_copy=commands)

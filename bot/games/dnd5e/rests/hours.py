@@ -1,7 +1,7 @@
 """Passing a rest's hours, with its meals, for the characters who rest and those who do not."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -24,8 +24,6 @@ from bot.games.dnd5e.rules.supplies import Meal
 from bot.games.dnd5e.rules.time import HoursPassed
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import rest_kinds, supply_text
-
-Lives = Mapping[int, Timeline[TimelineResult]]
 
 FELL = "Fell, which ends their rest"
 _MOST_NAMED = 3
@@ -82,23 +80,23 @@ def waking_hours(
 
 def pass_time_away(turn: Turn5e, character: Character5e, minutes: int) -> list[str]:
     """Pass time for a character who is away, and return its effects as story parts."""
-    scene = consequences.scene_for(turn.house, turn, character)
+    scene = consequences.scene_for(turn, character)
     life = waking_hours(turn.campaign, character, minutes, 0, scene)
-    return record_time(
-        turn, character, days.run_timelines({character.id: life}, turn.house)[character.id]
-    )
+    lived = days.run_timelines({character.id: life}, turn.house)[character.id]
+    return record_time(turn, character, lived)
 
 
-def who_goes_without(
-    campaign: Campaign5e, house: HouseRules, minutes: int, lives: Callable[[Dice], Lives]
-) -> dict[int, Sequence[Meal]]:
-    """Return the meals of each character who, with bad luck, would go short in these minutes."""
-    party = [c.sheet for c in supply_sharers(campaign)]
-    if not supplies.may_run_short(party, len(days.dawns(campaign.clock, minutes)), house):
+def who_goes_without(rest: OpenRest) -> dict[int, Sequence[Meal]]:
+    """Return the meals of each character who, with bad luck, would go short in a requested rest."""
+    party = [c.sheet for c in supply_sharers(rest.campaign)]
+    dawns = days.dawns(rest.campaign.clock, rest.length)
+    if not supplies.may_run_short(party, len(dawns), rest.house):
         return {}
     found: dict[int, Sequence[Meal]] = {}
+    restored = [c.id for c in rest.sleepers if not rest.why_no_benefit(c)]
     for luck in extreme_dice():
-        for id, lived in days.run_timelines(lives(luck), house).items():
+        dice = dict.fromkeys(rest.campaign.characters, luck)
+        for id, lived in _simulate_rest_hours(rest, restored, dice).items():
             if any(meal.without for meal in lived.meals):
                 found.setdefault(id, lived.meals)
     return found
@@ -167,11 +165,11 @@ def _routine_parts(kind: RestKind, rested: RestBenefits) -> list[str]:
     return [*parts, format_dice_back(rested.dice_back)] if rested.dice_back else parts
 
 
-def sleep_story(
-    rest: OpenRest, character: Character5e, before: Sheet, slept: SleepResult, bar: RestBlock | None
+def _sleep_story(
+    rest: OpenRest, character: Character5e, slept: SleepResult, bar: RestBlock | None
 ) -> list[str]:
     """Return story parts for what a rest's approval did for a character, apart from meals."""
-    house, kind = rest.house, rest.kind_of(character)
+    house, kind, before = rest.house, rest.kind_of(character), character.sheet
     parts, rested = _time_story(slept.lived.passed), slept.recovered
     if before.drained and not rested.sheet.drained:
         parts.append("Drain ends")
@@ -180,9 +178,8 @@ def sleep_story(
     if before.failures > rested.sheet.failures and not rested.sheet.down and not house.hides_saves:
         parts.append("Failed saves clear")
     # Their line shows the change, unless it only takes back what a rule has just done.
-    if (
-        slept.lived.fired or not parts
-    ) and rested.sheet.exhaustion < slept.lived.passed.sheet.exhaustion:
+    lifted = rested.sheet.exhaustion < slept.lived.passed.sheet.exhaustion
+    if lifted and (slept.lived.fired or not parts):
         parts.append("Exhaustion lifts")
     if not parts and rested.sheet.temp < before.temp:
         parts.append("Temporary HP end")
@@ -193,22 +190,20 @@ def sleep_story(
     return parts
 
 
-def hours_of_rest(rest: OpenRest, restored: Collection[int], dice: Callable[[int], Dice]) -> Lives:
-    """Return each character's hours in a rest that begins now, rolled with `dice` by id."""
-    lives, sleepers = {}, {c.id for c in rest.sleepers}
+def _simulate_rest_hours(
+    rest: OpenRest, restored: Collection[int], dice: Mapping[int, Dice]
+) -> dict[int, TimelineResult]:
+    """Return what the hours of a rest that begins now do to each character. Nothing is stored."""
+    lives, sleepers, length = {}, {c.id for c in rest.sleepers}, rest.length
     for c in sorted(rest.campaign.characters.values(), key=lambda c: c.id in sleepers):
-        scene = Scene(rest.house, dice(c.id), rest.asked.now)
+        scene = Scene(rest.house, dice[c.id], rest.asked.now)
         if c.id in sleepers:
-            asked, restores = rest.asked_for(c), c.id in restored
-            in_bed = recovery.begin_rest(
-                replace(c.sheet, over_max=0), asked, rest.length, restores, rest.house
-            )
-            lives[c.id] = days.pass_time(in_bed, rest.length, 0, scene)
+            sheet, restores = replace(c.sheet, over_max=0), c.id in restored
+            in_bed = recovery.begin_rest(sheet, rest.asked_for(c), length, restores, rest.house)
+            lives[c.id] = days.pass_time(in_bed, length, 0, scene)
         else:
-            lives[c.id] = waking_hours(
-                rest.campaign, c, rest.length, rest.asked.least_length, scene
-            )
-    return lives
+            lives[c.id] = waking_hours(rest.campaign, c, length, rest.asked.least_length, scene)
+    return days.run_timelines(lives, rest.house)
 
 
 def pass_rest_hours(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
@@ -217,9 +212,7 @@ def pass_rest_hours(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
     bars = {c.id: None if in_full else rest.why_no_benefit(c) for c in rest.sleepers}
     dice = {id: turn.dice(c) for id, c in everyone.items()}
     restored = [id for id, bar in bars.items() if bar is None]
-    for id, lived in days.run_timelines(
-        hours_of_rest(rest, restored, dice.__getitem__), rest.house
-    ).items():
+    for id, lived in _simulate_rest_hours(rest, restored, dice).items():
         if id in bars:
             _begin_rest_for(rest, turn, everyone[id], lived, bars[id])
         else:
@@ -227,35 +220,25 @@ def pass_rest_hours(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
 
 
 def _begin_rest_for(
-    rest: OpenRest,
-    turn: Turn5e,
-    character: Character5e,
-    lived: TimelineResult,
-    bar: RestBlock | None,
+    rest: OpenRest, turn: Turn5e, sleeper: Character5e, lived: TimelineResult, bar: RestBlock | None
 ) -> None:
     """Give a character the rest's benefits, unless there is a `bar`, and make it a member."""
-    before, dice = character.sheet, ReplayDice(turn.dice(character), purpose)
+    before, dice = sleeper.sheet, ReplayDice(turn.dice(sleeper), purpose)
     scene = Scene(rest.house, dice, rest.asked.now)
-    slept = recovery.wake_from_rest(lived, before, rest.kind_of(character), bar is None, scene)
+    slept = recovery.wake_from_rest(lived, before, rest.kind_of(sleeper), bar is None, scene)
     rested = slept.recovered
-    sleep = Sleep(lived.passed.sheet, rested.sheet.hp, dice.kept, character.falls)
-    turn.join_rest(character, Progress(bar is None, sleep, rested.most_dice))
+    sleep = Sleep(lived.passed.sheet, rested.sheet.hp, dice.kept, sleeper.falls)
+    turn.join_rest(sleeper, Progress(bar is None, sleep, rested.most_dice))
     if meals := " · ".join(supply_text.meal_story(before, lived.meals)):
-        turn.add_to_story(meals, character)
+        turn.add_to_story(meals, sleeper)
     if lived.fired:  # a dawn comes before the rest's benefits
-        consequences.record(rest.house, turn, character, lived.passed.sheet, lived.fired)
-    parts = sleep_story(rest, character, before, slept, bar)
-    story, is_routine = " · ".join(parts), parts == _routine_parts(rest.kind_of(character), rested)
+        consequences.record(rest.house, turn, sleeper, lived.passed.sheet, lived.fired)
+    parts = _sleep_story(rest, sleeper, slept, bar)
+    story, is_routine = " · ".join(parts), parts == _routine_parts(rest.kind_of(sleeper), rested)
     rules = [*lived.passed.rules, *rested.rules, bar.rule if bar else ""]
     # Hidden saves may have cleared, and an event only for those who had some would give it away.
     logged = story or meals or paid_for_meal(lived) or rest.house.hides_saves
-    cause = Cause(
-        f"{character.name} rests" if logged else "",
-        list(filter(None, [meals, story])),
-        rules,
-        story,
-        "routine" if is_routine else "",
-    )
-    consequences.record(
-        rest.house, turn, character, replace(rested.sheet, over_max=0), rested.fired, cause
-    )
+    headline, working = f"{sleeper.name} rests" if logged else "", filter(None, [meals, story])
+    cause = Cause(headline, list(working), rules, story, "routine" if is_routine else "")
+    sheet = replace(rested.sheet, over_max=0)
+    consequences.record(rest.house, turn, sleeper, sheet, rested.fired, cause)

@@ -27,10 +27,8 @@ def rules_of_rest(house: HouseRules, rest: Rest5e) -> HouseRules:
 
     Limits on a sheet's values follow the campaign's current rules, since there is only one sheet.
     """
-    if rest.approved_under is not None:
-        then = house_rules(
-            house.preset.key, rest.approved_under.settings, rest.approved_under.house_rules
-        )
+    if former := rest.approved_under:
+        then = house_rules(house.preset.key, former.settings, former.house_rules)
         edition = replace(then.edition, max_hp_halved=house.edition.max_hp_halved)
         house = replace(
             then,
@@ -90,9 +88,8 @@ class OpenRest:
 
     def why_no_benefit(self, character: Character5e) -> RestBlock | None:
         """Return the reason, if any, why a requested rest would restore nothing for a character."""
-        return limits.find_block(
-            character.sheet, self.asked_for(character), self.length, self.house
-        )
+        asked = self.asked_for(character)
+        return limits.find_block(character.sheet, asked, self.length, self.house)
 
     @cached_property
     def sleepers(self) -> list[Character5e]:
@@ -123,9 +120,8 @@ class OpenRest:
 
     @property
     def has_checks(self) -> bool:
-        return self.kind.has_checks or any(
-            self.house.rests[key].has_checks for key in self.rest.kinds.values()
-        )
+        kinds = (self.rest.kind, *self.rest.kinds.values())
+        return any(self.house.rests[key].has_checks for key in kinds)
 
     @property
     def has_treatment(self) -> bool:
@@ -149,26 +145,19 @@ class OpenRest:
     @cached_property
     def untreated(self) -> list[Character5e]:
         """Return the members who can still be treated, unless they are only 1 HP short."""
-        return [
-            character
-            for character, patient in self.unfinished
-            if treatment.can_be_treated(patient)
-            and (patient.sheet.stable or not patient.nearly_full)
-        ]
+        treatable = [(c, p) for c, p in self.unfinished if treatment.can_be_treated(p)]
+        return [c for c, patient in treatable if patient.sheet.stable or not patient.nearly_full]
 
 
 _HEALING = Setting(
     "dice", "My healing", {"save": "wait for my press", "spend": "play my part at Finish"}
 )
-_TREATING = Setting(
-    "treat",
-    "Treating",
-    {
-        "asked": "ask me",
-        "kits": "use my checks and kits for anyone who accepts",
-        "none": "nobody else",
-    },
-)
+_WAYS_TO_TREAT = {
+    "asked": "ask me",
+    "kits": "use my checks and kits for anyone who accepts",
+    "none": "nobody else",
+}
+_TREATING = Setting("treat", "Treating", _WAYS_TO_TREAT)
 ORDERS = (_HEALING, _TREATING)
 
 

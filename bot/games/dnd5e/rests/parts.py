@@ -135,11 +135,8 @@ def _step_line(rest: PlannedRest, step: PlanStep) -> Line:
         care.append(": own kit" if step.giver == step.patient else f": kit from {step.giver.name}")
     if step.checker:
         check = Case(rest, step.patient).check_by(step.checker, step.giver is not None)
-        whose = (
-            "own Medicine check"
-            if step.checker == step.patient
-            else f"Medicine check by {step.checker.name}"
-        )
+        own = step.checker == step.patient
+        whose = "own Medicine check" if own else f"Medicine check by {step.checker.name}"
         edge = f", with {check.edge}" if check.edge else ""
         care.append(f"{', then' if care else ':'} {whose} (DC {check.dc}{edge})")
     worth = f". {step.prospect}"
@@ -153,9 +150,8 @@ def _total_lines(plan: Sequence[PlanStep]) -> list[Line]:
     hp = sum((step.prospect.hp for step in plan), Fraction(0))
     dice = sum((step.prospect.dice for step in plan), Fraction(0))
     kits = kits_used(plan).total()
-    cost = (
-        f"{roll_text.format_average_dice(dice)} and {count(kits, 'kit use') if kits else 'no kits'}"
-    )
+    kit_uses = count(kits, "kit use") if kits else "no kits"
+    cost = f"{roll_text.format_average_dice(dice)} and {kit_uses}"
     lines: list[Line] = [f"{roll_text.format_average_hp(hp)} for the party, for {cost}."]
     if kits > 1:
         added = hp - sum(step.without_kit.hp for step in plan)

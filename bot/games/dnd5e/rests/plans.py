@@ -32,15 +32,9 @@ class PlanStep(Struct, frozen=True):
     prospect: Prospect
     without_kit: Prospect
 
-
-def _best_check(case: Case, kit: bool) -> tuple[Character5e | None, Prospect]:
-    """Return who should make a patient's check, if one would help, and the resulting prospect."""
-    unchecked = case.prospect(kit, None, THRIFTY)
-    if checker := case.best_checker(kit):
-        checked = case.prospect(kit, checker, THRIFTY)
-        if checked.beats(unchecked):
-            return checker, checked
-    return None, unchecked
+    @property
+    def involved_ids(self) -> set[int]:
+        return {c.id for c in (self.patient, self.giver, self.checker) if c}
 
 
 def _share_kits(
@@ -79,11 +73,11 @@ def _plan(
     steps, with_kit = {}, []
     for character in patients:
         case = Case(rest, character)
-        checker, free = _best_check(case, kit=False)
+        checker, free = case.best_check(kit=False, habit=THRIFTY)
         steps[character.id] = PlanStep(character, None, checker, free, free)
         wants_kit = case.can_take_kit and not rest.members[character.id].no_kits
         if wants_kit and any(giver in case.healers for giver in givers):
-            checker, better = _best_check(case, kit=True)
+            checker, better = case.best_check(kit=True, habit=THRIFTY)
             wakes = case.patient.sheet.stable and better.hp and not free.hp
             if wakes or better.adds_to(free) > NEGLIGIBLE_HP:
                 with_kit.append(PlanStep(character, None, checker, better, free))

@@ -144,9 +144,8 @@ class Treatment(Struct, frozen=True):
 def certain(healed: int, missing: int) -> Prospect:
     """Return the prospect of a fixed amount of healing, with no dice."""
     gain = min(healed, missing)
-    return Prospect(
-        Fraction(gain), Fraction(gain == missing), {0: Fraction(1)}, {missing - gain: 1.0}
-    )
+    short = missing - gain
+    return Prospect(Fraction(gain), Fraction(not short), {0: Fraction(1)}, {short: 1.0})
 
 
 def weighted_mix(branches: Iterable[tuple[Fraction, int, Prospect]]) -> Prospect:
@@ -177,12 +176,12 @@ class _DiceCase(Struct, frozen=True):
     habit: Habit
 
 
-def _one_die(course: _DiceCase, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
+def _one_die(case: _DiceCase, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
     """Split a spread at the next die: those that stop before it, must stop after it, and go on."""
-    ways = course.later_ways if spent else course.first_ways
-    policy = Policy(course.sizes[spent:], ways, course.healing, course.habit)
-    results = {way: faces(course.sizes[spent], way, course.healing) for way in ways}
-    budget.spend(30 + len(going) * course.sizes[spent] // 4)
+    ways = case.later_ways if spent else case.first_ways
+    policy = Policy(case.sizes[spent:], ways, case.healing, case.habit)
+    results = {way: faces(case.sizes[spent], way, case.healing) for way in ways}
+    budget.spend(30 + len(going) * case.sizes[spent] // 4)
     stopped: Spread = {}
     barred: Spread = defaultdict(int)
     following: Spread = defaultdict(int)
@@ -191,9 +190,15 @@ def _one_die(course: _DiceCase, spent: int, going: Spread) -> tuple[Spread, Spre
             stopped[short] = weight
             continue
         for face in results[way]:
-            into = barred if course.needs_maximum and not face.maximum else following
+            into = barred if case.needs_maximum and not face.maximum else following
             into[short - face.healed if face.healed < short else 0] += weight * face.ways
     return stopped, barred, following
+
+
+def _bonus_ways(bonus: Bonus) -> dict[int, int]:
+    """Return how many rolls of a bonus give each amount."""
+    chances = outcomes(lambda dice: bonus.roll(dice)[0])
+    return {healed: int(chance * bonus.sides**bonus.count) for healed, chance in chances.items()}
 
 
 def _with_bonus(spread: Spread, ways: Mapping[int, int]) -> Spread:
@@ -205,38 +210,30 @@ def _with_bonus(spread: Spread, ways: Mapping[int, int]) -> Spread:
     return after
 
 
-def _bonus_ways(bonus: Bonus) -> tuple[dict[int, int], int]:
-    """Return how many rolls of a bonus give each amount, and how many rolls there are."""
-    every = bonus.sides**bonus.count
-    chances = outcomes(lambda dice: bonus.roll(dice)[0])
-    return {healed: int(chance * every) for healed, chance in chances.items()}, every
-
-
 def _weighted_sum(spread: Spread) -> int:
     return sum(short * weight for short, weight in spread.items())
 
 
 @budget.cached(256)  # a passed check and a kit, say, lead to the same run
-def _spend_all(course: _DiceCase) -> Prospect:
+def _spend_all(case: _DiceCase) -> Prospect:
     """Return the prospect of spending the dice, one after another."""
-    going, scale = {course.missing: 1}, 1
+    going, scale = {case.missing: 1}, 1
     ends: list[tuple[int, Spread, int]] = []  # dice spent, where that leaves them, out of how many
     left_behind, by_number = Fraction(0), []
-    for spent, size in enumerate(course.sizes):
-        stopped, barred, going = _one_die(course, spent, going)
+    for spent, size in enumerate(case.sizes):
+        stopped, barred, going = _one_die(case, spent, going)
         ends.append((spent, stopped, scale))
         left_behind += Fraction(_weighted_sum(stopped), scale)
         scale *= size**2
-        for ways, every in map(_bonus_ways, () if spent else course.bonuses):
-            barred = _with_bonus(barred, ways)
-            going = _with_bonus(going, ways)
-            scale *= every
+        for ways in map(_bonus_ways, () if spent else case.bonuses):
+            barred, going = _with_bonus(barred, ways), _with_bonus(going, ways)
+            scale *= sum(ways.values())
         ends.append((spent + 1, barred, scale))
         if not going:
             break
-        if not (course.needs_maximum or course.habit.thrifty):
-            by_number.append(course.missing - left_behind - Fraction(_weighted_sum(going), scale))
-    ends.append((len(course.sizes), going, scale))
+        if not (case.needs_maximum or case.habit.thrifty):
+            by_number.append(case.missing - left_behind - Fraction(_weighted_sum(going), scale))
+    ends.append((len(case.sizes), going, scale))
     final: Spread = defaultdict(int)
     dice: dict[int, int] = defaultdict(int)
     for spent, spread, own_scale in ends:
@@ -245,7 +242,7 @@ def _spend_all(course: _DiceCase) -> Prospect:
             final[short] += factor * weight
             dice[spent] += factor * weight
     return Prospect(
-        course.missing - Fraction(_weighted_sum(final), scale),
+        case.missing - Fraction(_weighted_sum(final), scale),
         Fraction(final.get(0, 0), scale),
         {n: Fraction(weight, scale) for n, weight in dice.items()},
         {short: weight / scale for short, weight in final.items()},
@@ -264,17 +261,9 @@ def from_dice(
     sizes, later = patient.usable_dice, ways
     if patient.needs_maximum and len(sizes) > 1:
         later = patient.without_die(sizes[0]).with_progress(rolled_maximum=True).offer.ways
-    course = _DiceCase(
-        patient.missing,
-        sizes,
-        ways,
-        later,
-        patient.needs_maximum,
-        patient.healing,
-        patient.bonuses_to_come,
-        habit,
-    )
-    return _spend_all(course)
+    missing, healing, bonuses = patient.missing, patient.healing, patient.bonuses_to_come
+    case = _DiceCase(missing, sizes, ways, later, patient.needs_maximum, healing, bonuses, habit)
+    return _spend_all(case)
 
 
 def dice_afterwards(patient: Patient, prospect: Prospect, at_bedtime: Sheet) -> Fraction:
@@ -282,9 +271,8 @@ def dice_afterwards(patient: Patient, prospect: Prospect, at_bedtime: Sheet) -> 
     total, scene = Fraction(0), Scene(patient.house, MIDDLING_DICE)
     for n, size in enumerate((*patient.sheet.dice_left, 0)):
         if n in prospect.spent:
-            after = recovery.finish_rest(
-                patient.sheet, patient.kind, patient.progress.spent, scene, at_bedtime
-            ).sheet
-            total += prospect.spent[n] * len(after.dice_left)
+            spent = patient.progress.spent
+            after = recovery.finish_rest(patient.sheet, patient.kind, spent, scene, at_bedtime)
+            total += prospect.spent[n] * len(after.sheet.dice_left)
         patient = patient.without_die(size)
     return total

@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NoReturn
 
 from msgspec.structs import replace
 
 from bot.engine.actions import Approve, AskRest, NextNight, Supplies
 from bot.engine.amounts.amount import read_modifier
 from bot.engine.cards import Button, Card, Field, Form, Menu, Option
-from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import capitalised, join_and, join_or, join_some, quoted
 from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import read_number, require_in_range
@@ -26,7 +24,6 @@ from bot.games.dnd5e.rules import limits, rest_length, sleeplessness
 from bot.games.dnd5e.rules.patient import Bonus
 from bot.games.dnd5e.rules.rest_length import TRANCE_HOURS
 from bot.games.dnd5e.rules.sheet import Sheet
-from bot.games.dnd5e.rules.supplies import Meal
 from bot.games.dnd5e.rules.time import DAWN, minutes_until
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
 from bot.games.dnd5e.text import action_text, rest_kinds, roll_text, supply_text
@@ -43,23 +40,6 @@ def _other_kind_lines(rest: OpenRest) -> list[str]:
     return [f"{join_and(who)}: {kind} instead." for kind, who in names.items()]
 
 
-def _ask_kind(rest: OpenRest) -> NoReturn:
-    kinds = [kind for kind in rest.house.rests.values() if rest.house.allows_here(kind.where)]
-    buttons = [Button(kind.name, RestDifferently(kind.key)) for kind in kinds]
-    raise Ask("Which kind of rest?", ["You choose who takes it next."], buttons)
-
-
-def _ask_who(rest: OpenRest, kind: RestKind) -> NoReturn:
-    options = [Option(c.name, str(c.id)) for c in rest.sleepers]
-    menu = Menu("Only these characters", RestDifferently(kind.key), options, many=True)
-    everyone = [Button("The whole party", RestDifferently(kind.key, party=True), "primary")]
-    lines = [
-        rest_kinds.describe_rest_kind(kind, rest.house),
-        "The clock moves by the party's kind.",
-    ]
-    raise Ask(f"Who takes it? {kind.name}", lines, everyone, *([menu] if options else []))
-
-
 def rest_differently(turn: Turn5e, action: RestDifferently) -> PlacedCard:
     """Change the kind of rest for the party or some characters, asking which and for whom."""
     turn.require_gm("change the kind of rest")
@@ -67,20 +47,26 @@ def rest_differently(turn: Turn5e, action: RestDifferently) -> PlacedCard:
         raise Refusal("That rest has already been approved. /undo takes the approval back.")
     rest = OpenRest.of(turn)
     if action.kind not in turn.house.rests or action.kind in turn.game.rests_elsewhere():
-        _ask_kind(rest)
+        allowed = [kind for kind in rest.house.rests.values() if rest.house.allows_here(kind.where)]
+        buttons = [Button(kind.name, RestDifferently(kind.key)) for kind in allowed]
+        raise Ask("Which kind of rest?", ["You choose who takes it next."], buttons)
     kind = turn.house.rests[action.kind]
     chosen = [c for c in rest.sleepers if str(c.id) in (turn.move.answers or ())]
     if action.party:
-        turn.change_rest(
-            kind=kind.key, kinds={}, hours=turn.rest.hours if kind is rest.kind else None
-        )
+        kept_hours = turn.rest.hours if kind is rest.kind else None
+        turn.change_rest(kind=kind.key, kinds={}, hours=kept_hours)
         turn.log(f"The party's rest is now: {kind.name}")
     elif chosen:
         kinds = turn.rest.kinds | {c.id: kind.key for c in chosen}
         turn.change_rest(kinds={id: key for id, key in kinds.items() if key != rest.kind.key})
         turn.log(f"Some rest differently: {kind.name}", [c.name for c in chosen], *chosen)
     else:
-        _ask_who(rest, kind)
+        options = [Option(c.name, str(c.id)) for c in rest.sleepers]
+        menu = Menu("Only these characters", RestDifferently(kind.key), options, many=True)
+        everyone = [Button("The whole party", RestDifferently(kind.key, party=True), "primary")]
+        about = rest_kinds.describe_rest_kind(kind, rest.house)
+        lines = [about, "The clock moves by the party's kind."]
+        raise Ask(f"Who takes it? {kind.name}", lines, everyone, *([menu] if options else []))
     return on_rest_card()
 
 
@@ -95,9 +81,7 @@ def are_valid_terms(terms: Terms) -> bool:
 
 
 def _describe_bonuses(bonuses: Sequence[Bonus]) -> str:
-    return join_and(
-        [f"{roll_text.BONUSES[bonus.source]} {roll_text.format_bonus(bonus)}" for bonus in bonuses]
-    )
+    return join_and([f"{roll_text.BONUSES[b.source]} {roll_text.format_bonus(b)}" for b in bonuses])
 
 
 def extra_healing_lines(rest: OpenRest) -> list[str]:
@@ -144,9 +128,8 @@ def set_extra(turn: Turn5e, action: SetExtra) -> PlacedCard:
     if opened.has_checks:
         fields.insert(0, Field("DC", "For this rest's checks. Blank for the usual", required=False))
         values.insert(0, str(rest.terms.dc or ""))
-    turn.change_rest(
-        terms=turn.ask_form(Form("Extra healing in this rest", fields, values), _read_terms)
-    )
+    form = Form("Extra healing in this rest", fields, values)
+    turn.change_rest(terms=turn.ask_form(form, _read_terms))
     headline = "The GM sets the rest's terms"
     lines = extra_healing_lines(OpenRest.of(turn)) or ["As usual."]
     turn.log(headline, lines)
@@ -162,9 +145,8 @@ def kind_for(
     key = key or ("long" if asked * HOUR >= house.rests["long"].length else "short")
     kind = house.rests[key]
     if not (allowed := rest_length.hours_allowed(kind, house)):
-        raise Refusal(
-            f"A {kind.name.lower()} here takes {format_duration(kind.length)}. Leave out hours."
-        )
+        length = format_duration(kind.length)
+        raise Refusal(f"A {kind.name.lower()} here takes {length}. Leave out hours.")
     trance = kind.is_night and any(c.sheet.traits.trance for c in campaign.living)
     least = TRANCE_HOURS if trance else allowed.start
     require_in_range(f"The hours of a {kind.name.lower()}", asked, least, allowed[-1])
@@ -176,19 +158,14 @@ def _too_short_for(rest: OpenRest) -> list[Character5e]:
     asked = rest.asked
     if asked.hours is None:
         return []
-    return [
-        c
-        for c in rest.sleepers
-        if asked.hours * HOUR < rest_length.minutes_needed(c.sheet, asked.kind)
-    ]
+    minutes = asked.hours * HOUR
+    return [c for c in rest.sleepers if minutes < rest_length.minutes_needed(c.sheet, asked.kind)]
 
 
 def _length_lines(rest: OpenRest) -> list[str]:
     asked, length = rest.asked, rest.length
-    end, delay = (
-        Clock5e().time(asked.now + length),
-        rest_length.interruption_minutes(asked, rest.house),
-    )
+    end = Clock5e().time(asked.now + length)
+    delay = rest_length.interruption_minutes(asked, rest.house)
     to_dawn = minutes_until(asked.now, DAWN)
     if asked.hours or not (rest.kind.is_long or rest.kind.runs_to_dawn):
         lines = [f"It lasts {format_duration(length)}, until {end}."]
@@ -209,11 +186,8 @@ def _length_lines(rest: OpenRest) -> list[str]:
 def _kit_or_limit_warning(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str | None:
     """Return any warning about missing kits, or a third rest that would spoil the night's."""
     house, now = rest.house, rest.asked.now
-    if (
-        kind.needs_kit
-        and sheet.status(house).missing
-        and not any(c.sheet.kits for c in rest.sleepers)
-    ):
+    has_kits = any(c.sheet.kits for c in rest.sleepers)
+    if kind.needs_kit and sheet.status(house).missing and not has_kits:
         return "Hit Dice need a kit use, and nobody in the rest has one. /kits adds some."
     if kind.is_long or (kind.is_sleep and rest.length >= minutes_until(now, DAWN)):
         return None
@@ -243,20 +217,11 @@ def _left_awake(rest: OpenRest, sheet: Sheet) -> str | None:
     tired = sleeplessness.stay_awake(sheet, rest.length, rest.asked.least_length, rest.house).sheet
     if tired.exhaustion <= sheet.exhaustion:
         return None
-    return (
-        f"staying awake means Exhaustion {tired.exhaustion}{', and death' if tired.dead else ''}."
-    )
+    death = ", and death" if tired.dead else ""
+    return f"staying awake means Exhaustion {tired.exhaustion}{death}."
 
 
 SUPPLIES = Button("Supplies…", Supplies(), "primary", "add to what the party carries")
-
-
-def _going_without(rest: OpenRest) -> dict[int, Sequence[Meal]]:
-    def lives(luck: Dice) -> hours.Lives:
-        restored = [c.id for c in rest.sleepers if not rest.why_no_benefit(c)]
-        return hours.hours_of_rest(rest, restored, lambda id: luck)
-
-    return hours.who_goes_without(rest.campaign, rest.house, rest.length, lives)
 
 
 def request(rest: OpenRest) -> RequestDetails:
@@ -272,15 +237,14 @@ def request(rest: OpenRest) -> RequestDetails:
         elif elsewhere := _out_of_place(rest, c):
             warning = elsewhere
         elif bar := rest.why_no_benefit(c):
-            warning = (
-                f"this rest would restore nothing, because {describe_block(bar, rest.kind_of(c))}."
-            )
+            why = describe_block(bar, rest.kind_of(c))
+            warning = f"this rest would restore nothing, because {why}."
             urgent = [Button("Allow in full", Approve(in_full=True))]
         else:
             warning = _kit_or_limit_warning(rest, c.sheet, rest.kind_of(c))
         if warning:
             warnings[c.id] = warning
-    without = _going_without(rest)
+    without = hours.who_goes_without(rest)
     for id, meals in without.items():
         hungry = f"would go without {supply_text.describe_missed(meals)}."
         warnings[id] = f"{hungry} Also, {warnings[id]}" if id in warnings else hungry
@@ -297,9 +261,8 @@ def request(rest: OpenRest) -> RequestDetails:
     lines = [place.format_place(rest.campaign)] if rest.house.place_matters else []
     lines += _length_lines(rest) + hours.rest_supply_lines(rest)
     lines += _other_kind_lines(rest) + extra_healing_lines(rest)
-    return RequestDetails(
-        lines + fights.stale_hp_warning(rest, rest.sleepers), warnings, buttons, urgent
-    )
+    lines += fights.stale_hp_warning(rest, rest.sleepers)
+    return RequestDetails(lines, warnings, buttons, urgent)
 
 
 def begin(turn: Turn5e, in_full: bool) -> None:
@@ -335,9 +298,8 @@ def next_night(turn: Turn5e, action: NextNight) -> PlacedCard:
     if turn.campaign.rest:
         raise Refusal("A rest is already open. /rest shows its card.")
     if (night := turn.house.night_rest) is None:
-        raise Refusal(
-            f"No night's sleep can be had {place.PLACES[turn.campaign.place]}. Use /rest."
-        )
+        where = place.PLACES[turn.campaign.place]
+        raise Refusal(f"No night's sleep can be had {where}. Use /rest.")
     asked = requests.ask(turn, AskRest(night.key))
     # The place or the rules may have changed since the label was written.
     if night.length <= action.longest and not turn.game.rest.request().warnings:

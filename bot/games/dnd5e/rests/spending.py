@@ -35,16 +35,9 @@ def hit_dice_choices(id: int, patient: Patient) -> list[Row]:
     sheet, singles, bulk, menus = patient.sheet, [], [], []
     for way in patient.offer.ways:
         for size in (pool.size for pool in sheet.dice if pool.left):
-            worth = roll_text.format_average_hp(
-                die_worth(size, way, patient.healing, patient.missing)
-            )
-            singles.append(
-                Button(
-                    f"One {roll_text.format_die(size, way)} · {worth}",
-                    Spend(id, way, size),
-                    "primary",
-                )
-            )
+            worth = die_worth(size, way, patient.healing, patient.missing)
+            label = f"One {roll_text.format_die(size, way)} · {roll_text.format_average_hp(worth)}"
+            singles.append(Button(label, Spend(id, way, size), "primary"))
         if patient.needs_maximum or len(patient.usable_dice) == 1 or patient.nearly_full:
             continue
         whole = prospects.from_dice(patient, ROLLING, way)
@@ -55,9 +48,8 @@ def hit_dice_choices(id: int, patient: Patient) -> list[Row]:
             for n, hp in enumerate(whole.by_number, 1)
         ]
         if len(options) > 1:
-            menus.append(
-                Menu(f"Several dice{roll_text.WAY_SUFFIXES[way]}", Spend(id, way), options[1:])
-            )
+            prompt = f"Several dice{roll_text.WAY_SUFFIXES[way]}"
+            menus.append(Menu(prompt, Spend(id, way), options[1:]))
     if (half := treatment.half_hp_healing(patient)) is not None:
         label = f"Half max HP, no dice · +{min(half, patient.missing)} HP"
         singles.append(Button(label, TakeHalf(id)))
@@ -97,17 +89,13 @@ def _spender(turn: Turn5e, who: Who, again: ActionFor) -> tuple[Character5e, Pat
         raise Refusal(f"{character.name} is not part of this rest. Only magic can heal them now.")
     patient = rest.patient(character)
     if not treatment.can_heal(patient):
-        raise Refusal(
-            f"{character.name} can spend no Hit Die now. {roll_text.why_no_dice(patient)}"
-        )
+        why = roll_text.why_no_dice(patient)
+        raise Refusal(f"{character.name} can spend no Hit Die now. {why}")
     return character, patient
 
 
 def _ask_how_to_spend(turn: Turn5e, character: Character5e, patient: Patient) -> Ask:
-    lines = [
-        turn.sheets.summary(patient.sheet),
-        "Each choice shows what it heals on average.",
-    ]
+    lines = [turn.sheets.summary(patient.sheet), "Each choice shows what it heals on average."]
     return Ask(f"{character.name}'s Hit Dice", lines, *hit_dice_choices(character.id, patient))
 
 
@@ -120,7 +108,11 @@ def _confirm_spending(turn: Turn5e, character: Character5e) -> None:
         confirm(turn.move, "Spend dice anyway?", lines, "Go ahead", instead)
     elif best := advice.free_checker(case):
         question = f"Spend {character.name}'s dice without a check?"
-        lines = advice.free_check_lines(case, best)
+        worth = advice.describe_gain(case.prospect(False, best), case.prospect(False, None))
+        lines = [
+            f"A check by {best.name} is free. On average it means {worth}.",
+            "Once a die is spent, it is too late for one.",
+        ]
         confirm(turn.move, question, lines, "Go ahead", *_check_first_buttons(turn, case))
 
 
@@ -145,9 +137,8 @@ def warn_of_lost_care(turn: Turn5e, character: Character5e, cause: str) -> None:
             f"“{cause}” takes a Hit Die, which counts as spent in this rest.",
             f"It is then too late for {character.name} to have {lost[-1]}.",
         ]
-        confirm(
-            turn.move, "Spend the die first?", lines, "Go ahead", *_check_first_buttons(turn, case)
-        )
+        instead = _check_first_buttons(turn, case)
+        confirm(turn.move, "Spend the die first?", lines, "Go ahead", *instead)
 
 
 def _finish_spending(turn: Turn5e, character: Character5e, spending: Spending) -> PlacedCard:

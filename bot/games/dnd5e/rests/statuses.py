@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from bot.engine.actions import UpdateHP
 from bot.engine.formatting import join_and, join_some
 from bot.engine.rests import MemberStatus
-from bot.engine.settings import APPROVAL, fights_elsewhere
+from bot.engine.settings import APPROVAL
 from bot.games.dnd5e.actions import PlayPart
 from bot.games.dnd5e.rests import fights
 from bot.games.dnd5e.rests.open_rest import OpenRest, has_orders_to_heal
@@ -35,10 +35,8 @@ def _keeps_a_patient_waiting(rest: PlannedRest, healer: Character5e) -> bool:
 
 
 def _awaiting_treatment(rest: PlannedRest, patient: Patient) -> MemberStatus:
-    needed, able = (
-        roll_text.describe_needs(patient),
-        [c for c in rest.able_healers if not rest.is_done(c)],
-    )
+    needed = roll_text.describe_needs(patient)
+    able = [c for c in rest.able_healers if not rest.is_done(c)]
     if treatment.needs_kit_first(patient):
         able = rest.givers
     if not (able or patient.kind.has_checks or rest.kit_holders):
@@ -70,26 +68,22 @@ def patient_status(rest: PlannedRest, character: Character5e) -> MemberStatus:
     if (step := rest.step_for(character)) is None:
         return MemberStatus("✅ Done")  # they could go on, but the plan does not
     if healers := rest.awaited_healers(step):
-        return MemberStatus(
-            f"Has accepted, and waits for {join_and([c.name for c in healers])}", True
-        )
+        names = join_and([c.name for c in healers])
+        return MemberStatus(f"Has accepted, and waits for {names}", awaited=True)
     return found
 
 
 def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
     """Return whether a member's HP may be from before a fight, in a rest that no GM approved."""
     settings = rest.campaign.settings
-    if character.hp_updated or not (character.hp_shown_wrong or fights_elsewhere(settings)):
+    if character.hp_updated or not fights.is_tracked(rest.campaign, character):
         return False
     patient = rest.patient(character)
     # Even a rest that fills HP does nothing for someone who began it at 0, as a message may show.
     fills_hp = fights.fills_hp(rest, character) and not character.hp_shown_wrong
     matters = (patient.progress.restores and not fills_hp) or rest.house.has_fall_rules
-    return (
-        matters
-        and patient.progress.is_untouched(patient.sheet)
-        and APPROVAL.value_in(settings) != "gm"
-    )
+    untouched = patient.progress.is_untouched(patient.sheet)
+    return matters and untouched and APPROVAL.value_in(settings) != "gm"
 
 
 def member_status(rest: PlannedRest, character: Character5e) -> MemberStatus:

@@ -1,9 +1,8 @@
 """The things that happen to a patient in a rest: a kit, a check, Hit Dice, and half max HP."""
 
-from collections.abc import Sequence
-
 from bot.engine.cards import Line
 from bot.engine.formatting import count, number, signed
+from bot.engine.state import EventKind
 from bot.games.dnd5e.consequences import spend_kit
 from bot.games.dnd5e.rests import advice
 from bot.games.dnd5e.rests.advice import Case
@@ -61,10 +60,8 @@ class Spending:
         """Add the bonuses. They come with the first Hit Die, so that they save later ones."""
         for bonus in self._patient.bonuses_to_come:
             if self._patient.progress.spent and self._patient.can_gain:
-                before = self._patient.sheet.hp
-                self._patient, amount, faces = self._patient.take_bonus(
-                    bonus, self._turn.dice(self._character)
-                )
+                before, dice = self._patient.sheet.hp, self._turn.dice(self._character)
+                self._patient, amount, faces = self._patient.take_bonus(bonus, dice)
                 name = roll_text.BONUSES[bonus.source]
                 rolled = f" (rolled {' '.join(map(str, faces))})" if faces else ""
                 working = f"🎵 {name}, {roll_text.format_bonus(bonus)}: {amount}{rolled}"
@@ -78,23 +75,21 @@ class Spending:
             return []
         turn.set_sheet(character, self._patient.sheet)
         turn.change_member(character, progress=self._patient.progress)
-        gains = [(roll_text.format_dice_spent(dice), self._healed)] if dice else []
-        gains += [(name, healed) for name, _, healed in self._bonuses]
-        parts = [f"{cause} {signed(gain)}" for cause, gain in gains]
-        for index, (_, gain) in enumerate(gains):
-            by_orders = self._by_orders and bool(dice) and index == 0  # bonuses come by themselves
-            turn.add_to_story(
-                parts[index], character, hp=gain, kind="by orders" if by_orders else ""
-            )
+        parts = []
+        headline = f"{character.name} gets the extra healing"
+        if dice:
+            headline = f"{character.name} spends {count(len(dice), 'Hit Die', 'Hit Dice')}"
+            headline += ", by standing orders" if self._by_orders else ""
+            traits = roll_text.in_brackets(roll_text.hit_die_traits(dice))
+            parts.append(f"{count(len(dice), 'die', 'dice')}{traits} {signed(self._healed)}")
+            kind: EventKind = "by orders" if self._by_orders else ""
+            turn.add_to_story(parts[-1], character, hp=self._healed, kind=kind)
+        for name, _, gain in self._bonuses:
+            parts.append(f"{name} {signed(gain)}")
+            turn.add_to_story(parts[-1], character, hp=gain)
         working = [*roll_text.dice_working(dice), *(line for _, line, _ in self._bonuses)]
-        turn.log(self._headline(dice), working, character, rules=self._rules)
+        turn.log(headline, working, character, rules=self._rules)
         return parts
-
-    def _headline(self, dice: Sequence[SpentDie]) -> str:
-        if not dice:
-            return f"{self._character.name} gets the extra healing"
-        headline = f"{self._character.name} spends {count(len(dice), 'Hit Die', 'Hit Dice')}"
-        return f"{headline}, by standing orders" if self._by_orders else headline
 
 
 def give_care(
@@ -148,9 +143,8 @@ def take_half(turn: Turn5e, character: Character5e, by_orders: bool = False) -> 
     turn.change_member(character, progress=patient.progress)
     part = f"Half max HP {signed(gain)}"
     turn.add_to_story(part, character, hp=gain, kind="by orders" if by_orders else "")
-    turn.log(
-        f"{character.name} takes half", [f"Half max HP, and Con: {half}"], character, rules=["R13"]
-    )
+    working = [f"Half max HP, and Con: {half}"]
+    turn.log(f"{character.name} takes half", working, character, rules=["R13"])
     return [part]
 
 

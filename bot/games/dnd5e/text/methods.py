@@ -56,10 +56,8 @@ def read_situation(modifier: str | None, roll: str | None) -> Situation:
     if modifier is None:
         return Situation(None, edge)
     expression = amount.read_modifier(modifier)
-    if (
-        max(-expression.lowest, expression.highest) > _MAX_BONUS
-        or expression.dice_count > _MAX_DICE
-    ):
+    largest = max(-expression.lowest, expression.highest)
+    if largest > _MAX_BONUS or expression.dice_count > _MAX_DICE:
         bounds = f"−{_MAX_BONUS} to {_MAX_BONUS}"
         raise Refusal(f"The modifier must be from {bounds}, with {_MAX_DICE} dice at most.")
     try:

@@ -109,11 +109,6 @@ def hit_die_traits(dice: Sequence[SpentDie]) -> list[str]:
     return traits
 
 
-def format_dice_spent(dice: Sequence[SpentDie]) -> str:
-    """Return how many Hit Dice were spent, with any traits that applied: "2 dice (Durable)"."""
-    return count(len(dice), "die", "dice") + in_brackets(hit_die_traits(dice))
-
-
 def format_die_sum(spent: SpentDie) -> str:
     kept, total = str(spent.kept), spent.kept + spent.healing.added
     if len(spent.faces) > 1:
@@ -175,9 +170,8 @@ def _short_rest_options(patient: Patient, way: RollMode) -> str:
 def _long_rest_options(patient: Patient, ways: tuple[RollMode, ...]) -> str:
     progress, options = patient.progress, []
     if ways:
-        options.append(
-            f"spend Hit Dice {join_or([WAY_SUFFIXES[way].strip() for way in ways])}".strip()
-        )
+        how = join_or([WAY_SUFFIXES[way].strip() for way in ways])
+        options.append(f"spend Hit Dice {how}".strip())
     if treatment.half_hp_healing(patient) is not None:
         options.append("take half max HP")
     can = ", or ".join(options)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict
 
-from bot.engine.formatting import bar, capitalised, changes, count, gains, signed, titled
+from bot.engine.formatting import bar, capitalised, changes, count, gains, join_and, signed, titled
+from bot.engine.sheets import Sheets
 from bot.games.dnd5e.house_rules.kinds import format_duration
 from bot.games.dnd5e.house_rules.value import Edition, HouseRules
 from bot.games.dnd5e.rules import limits
-from bot.games.dnd5e.rules.sheet import Boost, Sheet, Traits
+from bot.games.dnd5e.rules.sheet import Boost, Injury, Sheet, Traits
 from bot.games.dnd5e.text import supply_text
 from bot.games.dnd5e.text.rest_kinds import describe_limit
 
@@ -72,9 +73,8 @@ def list_traits(traits: Traits) -> list[str]:
     return [format_trait(field, value) for field, value in asdict(traits).items() if value]
 
 
-# The labels in `details` that other functions pick out.
-USUAL_MAX, WITHOUT = "Usual max HP", "Without"
-_CON, _MEDICINE, _TRAITS, _DEATH_SAVES = "Con", "Medicine", "Traits:", "Death saves"
+# The labels in `details` that `all_values` replaces.
+_USUAL_MAX, _WITHOUT = "Usual max HP", "Without"
 _MOST_NAMED = 2  # injuries, in a character's line
 _SPEED_HALVED, _NO_SPEED = 2, 5  # levels of exhaustion, in 2014
 
@@ -93,17 +93,6 @@ def counter_values(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     return {titled(name): str(value) for name, value in sheet.counter_values(house).items()}
 
 
-def tallies(sheet: Sheet, house: HouseRules) -> str:
-    """Return a character's changed counters and hunger for the board, which totals supplies."""
-    parts = [
-        f"{titled(name)} {n}"
-        for name, n in sheet.counter_values(house).items()
-        if name not in house.supplies and n != house.counters[name]
-    ]
-    lacking = supply_text.describe_hunger(sheet, house)
-    return ", ".join([*parts, f"without {lacking}"] if lacking else parts)
-
-
 def _basic_values(sheet: Sheet, house: HouseRules) -> dict[str, str]:
     return {
         "HP": f"{sheet.hp}/{_shown_max_hp(sheet, house)}",
@@ -112,14 +101,6 @@ def _basic_values(sheet: Sheet, house: HouseRules) -> dict[str, str]:
         "Kits": str(sheet.kits),
         "Exhaustion": str(sheet.exhaustion),
     }
-
-
-def values(sheet: Sheet, house: HouseRules) -> dict[str, str]:
-    """Return the public values that change in play, by label."""
-    found = _basic_values(sheet, house)
-    if _shows_failures(house):
-        found["Failures"] = f"{sheet.failures}/{house.saves_to_die}"
-    return found | counter_values(sheet, house)
 
 
 def format_failures(sheet: Sheet, house: HouseRules) -> str:
@@ -131,19 +112,6 @@ def format_saves(sheet: Sheet, house: HouseRules) -> str:
     return f"Successes {sheet.successes}/{house.saves_to_live} · {format_failures(sheet, house)}"
 
 
-def hides_failures(sheet: Sheet, house: HouseRules) -> bool:
-    """Return whether the character could have failed death saves that the table cannot see."""
-    return house.hides_saves and not sheet.dead and (sheet.dying or house.keeps_failures)
-
-
-def secrets(sheet: Sheet, house: HouseRules) -> dict[str, str]:
-    """Return the death-save counts that are hidden from the table, by label."""
-    if not hides_failures(sheet, house):
-        return {}
-    found = {"Successes": f"{sheet.successes}/{house.saves_to_live}"} if sheet.dying else {}
-    return found | {"Failures": f"{sheet.failures}/{house.saves_to_die}"}
-
-
 def _injury_names(sheet: Sheet) -> list[str]:
     return [each.name for each in sheet.injuries]
 
@@ -152,10 +120,8 @@ def _max_hp_from_injuries(sheet: Sheet) -> int:
     return sum(each.max_hp for each in sheet.injuries)
 
 
-def _injuries_for_rest_card(sheet: Sheet, house: HouseRules) -> list[str]:
-    if len(sheet.injuries) > _MOST_NAMED:
-        return [f"{len(sheet.injuries)} injuries: see /heal"]
-    return [f"{each.name} ({each.describe_ending(house, how='')})" for each in sheet.injuries]
+def name_and_ending(injury: Injury, house: HouseRules) -> str:
+    return f"{injury.name} ({injury.describe_ending(house, how='')})"
 
 
 def _max_hp_note(sheet: Sheet, house: HouseRules) -> list[str]:
@@ -166,10 +132,6 @@ def _max_hp_note(sheet: Sheet, house: HouseRules) -> list[str]:
     if sheet.status(house).is_halved:
         causes.append("halved by exhaustion")
     return [f"Max: {', '.join(causes)}"] if causes else []
-
-
-def hp_bar(sheet: Sheet, house: HouseRules) -> str:
-    return bar(sheet.hp, sheet.status(house).max_hp)
 
 
 def _waking_label(sheet: Sheet, house: HouseRules) -> str:
@@ -190,45 +152,11 @@ def summary(sheet: Sheet, house: HouseRules) -> str:
         parts.append(f"{_waking_label(sheet, house)} {format_duration(sheet.wakes_in)}")
     if sheet.injuries:
         parts.append(f"{count(len(sheet.injuries), 'injury', 'injuries')}: see /heal")
-    return f"{hp_bar(sheet, house)} {' · '.join(parts)}"
+    return f"{bar(sheet.hp, sheet.status(house).max_hp)} {' · '.join(parts)}"
 
 
 def _format_change(label: str, before: int, after: int) -> str:
     return f"{label} {after}" if before == after else f"{label} {before} → {after}"
-
-
-def describe_change(before: Sheet, after: Sheet, house: HouseRules, resting: bool) -> str:
-    """Return HP and any other changed values for a card. `resting` adds what a rest can spend."""
-    was = "" if before.hp == after.hp else f"{before.hp} → "
-    parts = [f"{was}{after.hp}/{_shown_max_hp(after, house)}"]
-    if resting:
-        parts += _max_hp_note(after, house)
-    # A character who is healed, and felled again by a house rule, starts their saves afresh.
-    afresh = after.successes < before.successes or after.failures < before.failures
-    if (resting or afresh) and after.dying and not house.hides_saves:
-        parts.append(format_saves(after, house))
-    if before.temp or after.temp:
-        parts.append(_format_change("Temp", before.temp, after.temp))
-    if resting or before.dice != after.dice:
-        for pool in after.dice:
-            had = before.dice_left.count(pool.size)
-            came_back = f"{had} → " if resting and had < pool.left else ""
-            parts.append(f"d{pool.size} {came_back}{pool.left}/{pool.total}")
-    if before.kits != after.kits or (resting and after.kits):
-        parts.append(_format_change("Kits", before.kits, after.kits))
-    if before.exhaustion or after.exhaustion:
-        parts.append(_format_change("Exhaustion", before.exhaustion, after.exhaustion))
-    # A house rule can give failures to someone awake, even where they are not kept.
-    by_a_rule = not (house.hides_saves or before.dying) and before.failures != after.failures
-    kept = _shows_failures(house) and (before.failures or after.failures)
-    if (kept or by_a_rule) and not (after.dying or after.dead):
-        parts.append(format_failures(after, house))
-    if resting and after.injuries and not after.dead:
-        parts += _injuries_for_rest_card(after, house)
-    elif _injury_names(before) != _injury_names(after):
-        parts.append(f"Injuries {len(before.injuries)} → {len(after.injuries)}")
-    parts += changes(counter_values(before, house), counter_values(after, house))
-    return " · ".join(parts)
 
 
 def exhaustion_effects(sheet: Sheet, house: HouseRules) -> str:
@@ -251,9 +179,8 @@ def exhaustion_effects(sheet: Sheet, house: HouseRules) -> str:
 def _format_boosts(boosts: Sequence[Boost]) -> str:
     starts = [0, *(boost.ends_in for boost in boosts)]
     spans = zip(boosts, starts, strict=False)
-    return ", then ".join(
-        f"+{b.amount} for {format_duration(b.ends_in - start)} more" for b, start in spans
-    )
+    parts = [f"+{b.amount} for {format_duration(b.ends_in - start)} more" for b, start in spans]
+    return ", then ".join(parts)
 
 
 def _max_hp_changes(sheet: Sheet, house: HouseRules) -> dict[str, str]:
@@ -275,67 +202,13 @@ def describe_usual_max_hp(sheet: Sheet, house: HouseRules) -> str:
     return f"{sheet.max_hp}: {'; '.join(causes)}" if causes else ""
 
 
-def details(sheet: Sheet, house: HouseRules) -> dict[str, str]:
-    """Return everything on a sheet that `values` leaves out, by label."""
-    found = {_CON: signed(sheet.con), _MEDICINE: signed(sheet.medicine)}
-    if skills := [f"{name} {signed(n)}" for name, n in sheet.skills if name in house.skills]:
-        found["Skills:"] = ", ".join(skills)
-    if changed := describe_usual_max_hp(sheet, house):
-        found[USUAL_MAX] = changed
-    if sheet.exhaustion and not sheet.dead:
-        found["Exhaustion gives"] = exhaustion_effects(sheet, house)
-    if needs := supply_text.unusual_needs(sheet, house):
-        found["Unusual need:"] = f"{needs} a day"
-    if lacking := supply_text.describe_hunger(sheet, house):
-        found[WITHOUT] = f"{lacking}, so no rest lifts exhaustion"
-    if sheet.injuries:
-        found["Injuries:"] = "; ".join(each.describe(house) for each in sheet.injuries)
-    if sheet.dying and not house.hides_saves:
-        found[_DEATH_SAVES] = f"{sheet.successes} passed, {sheet.failures} failed"
-    if sheet.wakes_in:
-        found[_waking_label(sheet, house)] = format_duration(sheet.wakes_in)
-    if has := list_traits(sheet.traits):
-        found[_TRAITS] = ", ".join(has)
-    if sheet.traits.relentless and sheet.relentless_used:
-        found["Relentless"] = "is spent until a long rest"
-    if sheet.had_healer_feat:
-        found["Healer feat"] = "cannot heal them again until a rest"
-    return found
-
-
-def itemised_max_hp_and_hunger(sheet: Sheet, house: HouseRules) -> dict[str, str]:
-    """Return each change to max HP and each missed supply under its own label, for comparing."""
-    causes = _max_hp_changes(sheet, house)
-    causes.pop("injured", None)  # each injury gives its own
-    found = {capitalised(cause): how for cause, how in causes.items()}
-    for name, days in sheet.without:
-        if name in house.supplies and not sheet.dead:
-            found[f"Days without {supply_text.format_names([name])}"] = str(days)
-    return found
-
-
-def fixed_details(sheet: Sheet, house: HouseRules) -> dict[str, str]:
-    """Return the details that are not derived from other values, and do not count down."""
-    labels = [_CON, _MEDICINE, _TRAITS]
-    if sheet.successes or sheet.failures:
-        labels.append(_DEATH_SAVES)
-    found = {label: v for label, v in details(sheet, house).items() if label in labels}
-    if sheet.failures and not (sheet.dying or house.keeps_failures or house.hides_saves):
-        found["Failures"] = f"{sheet.failures}/{house.saves_to_die}"
-    return found | {"Injuries:": "; ".join(_injury_names(sheet)) or "none"}
-
-
-def rest_details(sheet: Sheet, now: int, house: HouseRules) -> dict[str, str]:
+def _rest_details(sheet: Sheet, now: int, house: HouseRules) -> dict[str, str]:
     """Return when a character last rested, and their counts towards rest limits and exhaustion."""
-    found = {}
-    for label, ended in (
-        ("Last rest:", sheet.rest_ended),
-        ("Last long rest:", sheet.long_rest_ended),
-    ):
-        if ended is not None:
-            found[label] = (
-                f"ended {format_duration(now - ended)} ago" if now > ended else "has just ended"
-            )
+    found, ends = {}, {"Last rest:": sheet.rest_ended, "Last long rest:": sheet.long_rest_ended}
+    for label, end in ends.items():
+        if end is not None:
+            ago = f"ended {format_duration(now - end)} ago" if now > end else "has just ended"
+            found[label] = ago
     if house.rest_limit == "three-a-day":
         today = limits.reset_daily_counts(sheet, now)
         short = today.short_rests + today.short_rests_beyond
@@ -348,3 +221,126 @@ def rest_details(sheet: Sheet, now: int, house: HouseRules) -> dict[str, str]:
         awake, since_long = map(format_duration, (sheet.awake, sheet.since_long_rest))
         found["Towards exhaustion:"] = f"{awake} with no rest, {since_long} with no long rest"
     return found
+
+
+class SheetText(Sheets[Sheet]):
+    """The methods of `Sheets` that put a fifth-edition sheet into words."""
+
+    house: HouseRules
+
+    def bar(self, sheet: Sheet) -> str:
+        return bar(sheet.hp, sheet.status(self.house).max_hp)
+
+    def summary(self, sheet: Sheet) -> str:
+        return summary(sheet, self.house)
+
+    def values(self, sheet: Sheet) -> dict[str, str]:
+        found = _basic_values(sheet, self.house)
+        if _shows_failures(self.house):
+            found["Failures"] = f"{sheet.failures}/{self.house.saves_to_die}"
+        return found | counter_values(sheet, self.house)
+
+    def tallies(self, sheet: Sheet) -> str:
+        """Return the changed counters and any hunger. The board totals supplies itself."""
+        parts = [
+            f"{titled(name)} {n}"
+            for name, n in sheet.counter_values(self.house).items()
+            if name not in self.house.supplies and n != self.house.counters[name]
+        ]
+        lacking = supply_text.describe_hunger(sheet, self.house)
+        return ", ".join([*parts, f"without {lacking}"] if lacking else parts)
+
+    def hides_failures(self, sheet: Sheet) -> bool:
+        """Return whether the character could have failed death saves that the table cannot see."""
+        could_have_some = not sheet.dead and (sheet.dying or self.house.keeps_failures)
+        return self.house.hides_saves and could_have_some
+
+    def secrets(self, sheet: Sheet) -> dict[str, str]:
+        if not self.hides_failures(sheet):
+            return {}
+        successes = {"Successes": f"{sheet.successes}/{self.house.saves_to_live}"}
+        failures = {"Failures": f"{sheet.failures}/{self.house.saves_to_die}"}
+        return successes | failures if sheet.dying else failures
+
+    def describe_change(self, before: Sheet, after: Sheet, resting: bool) -> str:
+        house, was = self.house, "" if before.hp == after.hp else f"{before.hp} → "
+        parts = [f"{was}{after.hp}/{_shown_max_hp(after, house)}"]
+        if resting:
+            parts += _max_hp_note(after, house)
+        # A character who is healed, and felled again by a house rule, starts their saves afresh.
+        afresh = after.successes < before.successes or after.failures < before.failures
+        if (resting or afresh) and after.dying and not house.hides_saves:
+            parts.append(format_saves(after, house))
+        if before.temp or after.temp:
+            parts.append(_format_change("Temp", before.temp, after.temp))
+        if resting or before.dice != after.dice:
+            for pool in after.dice:
+                had = before.dice_left.count(pool.size)
+                came_back = f"{had} → " if resting and had < pool.left else ""
+                parts.append(f"d{pool.size} {came_back}{pool.left}/{pool.total}")
+        if before.kits != after.kits or (resting and after.kits):
+            parts.append(_format_change("Kits", before.kits, after.kits))
+        if before.exhaustion or after.exhaustion:
+            parts.append(_format_change("Exhaustion", before.exhaustion, after.exhaustion))
+        # A house rule can give failures to someone awake, even where they are not kept.
+        by_a_rule = not (house.hides_saves or before.dying) and before.failures != after.failures
+        kept = _shows_failures(house) and (before.failures or after.failures)
+        if (kept or by_a_rule) and not (after.dying or after.dead):
+            parts.append(format_failures(after, house))
+        if resting and len(after.injuries) > _MOST_NAMED and not after.dead:
+            parts.append(f"{len(after.injuries)} injuries: see /heal")
+        elif resting and after.injuries and not after.dead:
+            parts += [name_and_ending(each, house) for each in after.injuries]
+        elif _injury_names(before) != _injury_names(after):
+            parts.append(f"Injuries {len(before.injuries)} → {len(after.injuries)}")
+        parts += changes(counter_values(before, house), counter_values(after, house))
+        return " · ".join(parts)
+
+    def details(self, sheet: Sheet) -> dict[str, str]:
+        house, found = self.house, {"Con": signed(sheet.con), "Medicine": signed(sheet.medicine)}
+        if skills := [f"{name} {signed(n)}" for name, n in sheet.skills if name in house.skills]:
+            found["Skills:"] = ", ".join(skills)
+        if changed := describe_usual_max_hp(sheet, house):
+            found[_USUAL_MAX] = changed
+        if sheet.exhaustion and not sheet.dead:
+            found["Exhaustion gives"] = exhaustion_effects(sheet, house)
+        if unusual := [name for name in house.supplies if sheet.need(name) != sheet.usual_need]:
+            needs = [supply_text.format_amount(sheet.need(name), name) for name in unusual]
+            found["Unusual need:"] = f"{join_and(needs)} a day"
+        if lacking := supply_text.describe_hunger(sheet, house):
+            found[_WITHOUT] = f"{lacking}, so no rest lifts exhaustion"
+        if sheet.injuries:
+            found["Injuries:"] = "; ".join(each.describe(house) for each in sheet.injuries)
+        if sheet.dying and not house.hides_saves:
+            found["Death saves"] = f"{sheet.successes} passed, {sheet.failures} failed"
+        if sheet.wakes_in:
+            found[_waking_label(sheet, house)] = format_duration(sheet.wakes_in)
+        if has := list_traits(sheet.traits):
+            found["Traits:"] = ", ".join(has)
+        if sheet.traits.relentless and sheet.relentless_used:
+            found["Relentless"] = "is spent until a long rest"
+        if sheet.had_healer_feat:
+            found["Healer feat"] = "cannot heal them again until a rest"
+        return found | _rest_details(sheet, self.campaign.clock, house)
+
+    def fixed_details(self, sheet: Sheet) -> dict[str, str]:
+        house, found = self.house, {"Con": signed(sheet.con), "Medicine": signed(sheet.medicine)}
+        if sheet.dying and (sheet.successes or sheet.failures) and not house.hides_saves:
+            found["Death saves"] = f"{sheet.successes} passed, {sheet.failures} failed"
+        if has := list_traits(sheet.traits):
+            found["Traits:"] = ", ".join(has)
+        if sheet.failures and not (sheet.dying or house.keeps_failures or house.hides_saves):
+            found["Failures"] = f"{sheet.failures}/{house.saves_to_die}"
+        return found | {"Injuries:": "; ".join(_injury_names(sheet)) or "none"}
+
+    def all_values(self, sheet: Sheet) -> dict[str, str]:
+        """Give each change to max HP and each missed supply a label of its own, for comparing."""
+        found = super().all_values(sheet)
+        found = {label: v for label, v in found.items() if label not in (_USUAL_MAX, _WITHOUT)}
+        for cause, how in _max_hp_changes(sheet, self.house).items():
+            if cause != "injured":  # each injury gives its own
+                found[capitalised(cause)] = how
+        for name, days in sheet.without:
+            if name in self.house.supplies and not sheet.dead:
+                found[f"Days without {supply_text.format_names([name])}"] = str(days)
+        return found

@@ -34,9 +34,8 @@ def totals(party: Collection[Sheet], house: HouseRules) -> list[str]:
 def describe_missed(meals: Sequence[Meal]) -> str:
     """Return the supplies missed at these meals, as in "rations for 2 days and water", or ""."""
     missed = Counter(name for meal in meals for name in meal.without)
-    return join_and(
-        [format_names([name]) + (f" for {n} days" if n > 1 else "") for name, n in missed.items()]
-    )
+    spans = {name: f" for {n} days" if n > 1 else "" for name, n in missed.items()}
+    return join_and([format_names([name]) + span for name, span in spans.items()])
 
 
 def meal_story(sheet: Sheet, meals: Sequence[Meal]) -> list[str]:
@@ -49,12 +48,6 @@ def meal_story(sheet: Sheet, meals: Sequence[Meal]) -> list[str]:
     shared = join_and([format_amount(n, name) for name, n in given.items() if n])
     parts = [f"{'Their pack gives' if sheet.dead else 'Shares'} {shared}"] if shared else []
     return [*parts, f"Goes without {missed}"] if (missed := describe_missed(meals)) else parts
-
-
-def unusual_needs(sheet: Sheet, house: HouseRules) -> str:
-    """Return the daily needs that a GM has changed, such as "2 rations", or ""."""
-    unusual = [name for name in house.supplies if sheet.need(name) != sheet.usual_need]
-    return join_and([format_amount(sheet.need(name), name) for name in unusual])
 
 
 def describe_hunger(sheet: Sheet, house: HouseRules) -> str:
