@@ -42,14 +42,15 @@ async def admit(db: Session, caller: Caller, ticket: Ticket, dice: Dice) -> Job:
         if entry is None:
             raise EarlyReply(refusal_reply("That is already done."))
         raise EarlyReply(Reply(log.repeat_card(record, entry)))
+    job = Job(db, caller, ticket.move, record, ticket.press_key, dice)
     if stamp and action.lasts != "always":
         if stamp.campaign != (record.id if record else 0):
             raise Refusal("That belongs to a campaign that is not played here now. See /help.")
         if record:
-            done = await _earlier_press(db, caller, record, ticket) if found.key_used else None
-            if reply := await _refuse_if_stale(db, record, ticket, stamp, done):
+            done = await _earlier_press(job, ticket) if found.key_used else None
+            if reply := await _refuse_if_stale(job, ticket, stamp, done):
                 raise EarlyReply(reply)
-    return Job(db, caller, ticket.move, record, ticket.press_key, dice)
+    return job
 
 
 def _allowed_while_blocked(action: Action, caller: Caller) -> bool:
@@ -58,10 +59,9 @@ def _allowed_while_blocked(action: Action, caller: Caller) -> bool:
     return kind is Cancel or kind in privacy.COMMANDS or (caller.admin and kind in config.COMMANDS)
 
 
-async def _earlier_press(
-    db: Session, caller: Caller, record: Record, ticket: Ticket
-) -> Entry | None:
+async def _earlier_press(job: Job, ticket: Ticket) -> Entry | None:
     """Return the entry that has already carried out this press, unless a repeat is deliberate."""
+    db, caller, record = job.db, job.caller, job.record
     last = await journal.last_press(db, record.id, ticket.press_key) if ticket.press_key else None
     if last is None:
         return None
@@ -75,11 +75,11 @@ async def _earlier_press(
 
 
 async def _refuse_if_stale(
-    db: Session, record: Record, ticket: Ticket, drawn: Stamp, done: Entry | None
+    job: Job, ticket: Ticket, drawn: Stamp, done: Entry | None
 ) -> Reply | None:
     """Return a refusal if the button or form is out of date, or the entry `done` has used it."""
-    lasts, open_rest = ticket.move.action.lasts, stamp_of(record).rest
-    same_rest = drawn.rest == open_rest
+    db, record, lasts = job.db, job.record, ticket.move.action.lasts
+    same_rest = drawn.rest == stamp_of(record).rest
     if drawn.era != record.era:
         restored_to = await campaigns.revision_restored_to(db, record.id, drawn.era) or 0
         if drawn.revision > restored_to:
@@ -111,9 +111,8 @@ async def offer_has_lapsed(store: Store, drawn: Stamp, action: Offered, message:
         if record is None or await journal.last_press(db, record.id, press_key):
             return True
         if isinstance(action, undo.Redo):
-            return record.undo_to > action.undo or not await undoing.has_redo_row(
-                db, record.id, action.undo
-            )
+            has_new_step = record.undo_to > action.undo
+            return has_new_step or not await undoing.has_redo_row(db, record.id, action.undo)
         offer_entry = await journal.get_entry(db, record.id, drawn.revision)
     stale = drawn.revision < record.undone_at and action.lasts != "campaign"
     return stale or offer_entry is None or offer_entry.undone or not action.applies_to(record.state)

@@ -13,8 +13,8 @@ from bot.play.rests import rest_card
 from bot.service.caller import is_gm, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, RestUpdate
-from bot.store import blocks, campaigns, journal
-from bot.store.campaigns import Record
+from bot.store import campaigns, journal
+from bot.store.campaigns import Record, hash_user, with_benched
 
 _MAX_BLOCKED = 200
 ALL_GROUPS = "That holds for every group of the split party."
@@ -54,10 +54,10 @@ def format_still_benched(characters: Sequence[Character]) -> list[str]:
 
 async def _bench(job: Job, old: Record, hashes: Collection[str]) -> Record:
     """Bench the characters of the players with these hashes, in an entry that undo passes over."""
-    to_bench = blocks.unbenched_characters(replace(old, blocked=tuple(hashes)))
+    to_bench = replace(old, blocked=tuple(hashes)).blocked_characters_in_play()
     if not to_bench:
         return old
-    new = replace(old, state=blocks.with_benched(old.state, to_bench))
+    new = replace(old, state=with_benched(old.state, to_bench))
     events = [event_about(c, f"{c.name} is benched (their player is blocked)") for c in to_bench]
     author = journal.Author(job.caller.user)
     return await journal.save(job.db, old, new, events, author, undoable=False)
@@ -96,7 +96,7 @@ async def block(job: Job, action: Block) -> Reply:
     db, old = job.db, job.record
     if is_gm(old, action.user, action.roles):
         raise Refusal("A GM cannot be blocked. An admin can remove them first, with /config gm.")
-    user_hash = blocks.hash_user(action.user, old.guild)
+    user_hash = hash_user(action.user, old.guild)
     if user_hash not in old.blocked and len(old.blocked) >= _MAX_BLOCKED:
         raise Refusal(
             f"A campaign can block {_MAX_BLOCKED} members. Lift a block with remove:True, "
@@ -129,7 +129,7 @@ async def block(job: Job, action: Block) -> Reply:
 async def unblock(job: Job, action: Unblock) -> Reply:
     job.require_gm("lift a block")
     record = job.record
-    user_hash = blocks.hash_user(action.user, record.guild)
+    user_hash = hash_user(action.user, record.guild)
     if user_hash not in record.blocked:
         raise Refusal("They are not blocked here, so nothing changed.")
     others = [other for other in record.blocked if other != user_hash]
@@ -147,7 +147,7 @@ async def unblock(job: Job, action: Unblock) -> Reply:
 async def delete_blocked_characters(job: Job, action: DeleteBlocked) -> Reply:
     job.require_gm("delete a blocked member's characters")
     old = job.record
-    if blocks.hash_user(action.user, old.guild) not in old.blocked:
+    if hash_user(action.user, old.guild) not in old.blocked:
         raise Refusal("They are no longer blocked. /character delete removes a character.")
     if not (owned := _characters_of(old.state, action.user)):
         raise Refusal("They have no characters left here.")

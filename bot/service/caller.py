@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor
-from bot.store import blocks
 from bot.store.campaigns import Record
 
 _BLOCKED = (
@@ -42,9 +41,7 @@ class Caller(Struct, frozen=True):
     admin: bool = False  # has Manage Server
     # Finds the access to a channel. It may ask Discord, so it is never called under the lock.
     check_access: Callable[[int], Awaitable[ChannelVisibility]] | None = None
-    access: Mapping[
-        int, ChannelVisibility
-    ] = {}  # by channel, looked up for the commands that need it
+    access: Mapping[int, ChannelVisibility] = {}  # by channel, for the commands that need it
 
 
 class Stamp(Struct, frozen=True):
@@ -66,9 +63,7 @@ def actor_in(record: Record, caller: Caller) -> Actor:
 
 
 def is_blocked(record: Record, caller: Caller) -> bool:
-    if not record.blocked or actor_in(record, caller).gm:
-        return False
-    return blocks.hash_user(caller.user, record.guild) in record.blocked
+    return record.is_blocked(caller.user) and not actor_in(record, caller).gm
 
 
 def require_unblocked(record: Record | None, caller: Caller) -> None:

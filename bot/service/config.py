@@ -12,7 +12,7 @@ from bot.service import moving, sharing
 from bot.service.blocking import ALL_GROUPS
 from bot.service.caller import stamp_of
 from bot.service.guidance import SEE_EMBEDS, format_gms
-from bot.service.job import Commands, Job, require_campaign_room
+from bot.service.job import Commands, Job
 from bot.service.replies import Reply, Setup
 from bot.store import campaigns
 from bot.store.campaigns import MAX_GMS, Record
@@ -47,7 +47,7 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
     existing = next((link for link in links if link.ruleset == ruleset.key), None)
     if existing and existing.playing and gm is None:
         raise Refusal(f"That channel already plays {ruleset.title}. /help shows what to do next.")
-    await require_campaign_room(job, existing.campaign if existing else None)
+    await job.require_campaign_room(existing.campaign if existing else None)
     async with db.transaction():
         if existing and (record := await campaigns.by_id(db, guild, existing.campaign)):
             characters = count(len(record.state.characters), "character")
@@ -61,9 +61,8 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
             record = replace(record, gms=_gms_with_one_added(job, record, gm))
             await campaigns.set_gms(db, record.id, record.gms)
         await campaigns.play_in_channel(db, channel, record)
-        await job.log_admin_change(
-            record, f"{ruleset.title} {'resumed' if existing else 'started'}"
-        )
+        verb = "resumed" if existing else "started"
+        await job.log_admin_change(record, f"{ruleset.title} {verb}")
     lines: list[Line] = [
         (Mention("channel", channel), f" plays {ruleset.title}."),
         format_gms(record.gms),

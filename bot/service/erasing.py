@@ -22,10 +22,10 @@ _PRESENCE_SECONDS = 3600
 
 
 async def queue_erasure(
-    db: Session, user: int, guild: int | None, traces: Iterable[UserData]
+    db: Session, user: int, guild: int | None, found: Iterable[UserData]
 ) -> list[int]:
     """Record a user's erasure in the ledger and queue it. Return the ids of its campaigns."""
-    keys_to_keep = (key for trace in traces for key in trace.other_character_keys)
+    keys_to_keep = (key for data in found for key in data.other_character_keys)
     async with backups.recording_erasure(db, user, guild, keys_to_keep):
         return await erasure.queue(db, user, guild, announce=True)
 

@@ -6,7 +6,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
 
@@ -17,12 +17,14 @@ from msgspec.structs import replace
 from bot.engine import budget, validation
 from bot.engine.formatting import quoted
 from bot.engine.refusal import Refusal
-from bot.engine.ruleset import Ruleset
 from bot.engine.state import MAX_CHARACTERS, Campaign, Serial, Stored, UserId
 from bot.service.uploads import MIB
 from bot.store import campaigns, history
+from bot.store.campaigns import Record
 from bot.store.copying import Spool
+from bot.store.database import Rulesets
 from bot.store.history import NO_IMAGE, Entry
+from bot.store.journal import HIDDEN_GUILD
 from bot.store.migrations import old_json, upgrade
 from bot.store.migrations.old_json import Changes
 
@@ -146,12 +148,9 @@ class JsonStream:
 
 
 class CheckedExport(Struct):
-    """A checked export, apart from its history."""
+    """A checked export, apart from its history. The record is that of a hidden campaign."""
 
-    ruleset: Ruleset
-    state: Campaign
-    revision: int
-    undo_to: int = 0
+    record: Record
     owners: dict[int, int | None] = {}
     users: set[int] = set()
     # If it is of an older format: what its JSON needs, and what its GM is to be told.
@@ -239,14 +238,12 @@ def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
     if any(id > revision for id in entry.about):
         yield f"entry {entry.seq} is about a character who is not there"
     for event in entry.events:
-        if (
-            len(event.rules) > _MOST_RULES
-            or max(len(event.about), len(event.names)) > MAX_CHARACTERS
-        ):
+        characters = max(len(event.about), len(event.names))
+        if len(event.rules) > _MOST_RULES or characters > MAX_CHARACTERS:
             yield f"entry {entry.seq} is too long"
 
 
-def _check_state(head: ExportHeader, rulesets: Mapping[str, Ruleset]) -> CheckedExport:
+def _check_state(head: ExportHeader, rulesets: Rulesets) -> CheckedExport:
     if head.ruleset not in rulesets:
         raise Refusal(f"This bot has no ruleset {quoted(head.ruleset)}. Ask its host to upgrade.")
     ruleset = rulesets[head.ruleset]
@@ -255,16 +252,14 @@ def _check_state(head: ExportHeader, rulesets: Mapping[str, Ruleset]) -> Checked
     state = campaigns.state_decoder(ruleset).decode(old_json.rewrite_state(head.state, changes))
     state = replace(state, characters=dict(sorted(state.characters.items())))  # as made
     _require_room_to_grow(msgspec.json.encode(state))
-    _raise_first_fault(
-        validation.find_campaign_problems(
-            ruleset, upgrade.upgrade_state(ruleset, head.version, state), head.revision
-        )
-    )
+    upgraded = upgrade.upgrade_state(ruleset, head.version, state)
+    _raise_first_fault(validation.find_campaign_problems(ruleset, upgraded, head.revision))
     if head.undo_to > head.revision:
         raise _InvalidExport("its undo history is out of order")
     if any(id > head.revision for id in head.owners):
         raise _InvalidExport("it has an owner for a character who is not there")
-    found = CheckedExport(ruleset, state, head.revision, changes=changes, news=news)
+    record = Record(0, HIDDEN_GUILD, ruleset, state, revision=head.revision)
+    found = CheckedExport(record, changes=changes, news=news)
     found.note_people(state)
     found.owners = {**head.owners, **found.owners}
     found.users.update(head.owners.values())
@@ -282,8 +277,8 @@ def _checked_entries(
         entries = (
             replace(e, before=image(e.before), events=upgrade.with_kinds(e.events)) for e in entries
         )
-    upgraded = partial(upgrade.upgrade_state, found.ruleset, head.version)
-    walk = history.past_states(found.ruleset, found.state, head.undo_to, entries, restore)
+    upgraded = partial(upgrade.upgrade_state, found.record.ruleset, head.version)
+    walk = history.past_states(replace(found.record, undo_to=head.undo_to), entries, restore)
     for age, (entry, before, after) in enumerate(walk):
         _raise_first_fault(_entry_faults(entry, head.revision - age, head.revision))
         if before is None:
@@ -291,7 +286,7 @@ def _checked_entries(
             continue
         budget.spend(100 + len(before.characters) + len(before.rest.events if before.rest else ()))
         before, after = upgraded(before), upgraded(after)
-        faults = history.step_faults(found.ruleset, before, after, head.revision)
+        faults = history.step_faults(found.record, before, after)
         _raise_first_fault(faults, f"before entry {entry.seq}, ")
         found.note_people(before)
         if head.version == 1:
@@ -299,20 +294,22 @@ def _checked_entries(
         else:
             entry = replace(entry, before=history.make_image(after, before))
         _require_room_to_grow(bytes(entry.before))
-        if entry.can_be_undone:
-            found.undo_to = found.undo_to or entry.seq
+        if entry.can_be_undone and not found.record.undo_to:
+            found.record = replace(found.record, undo_to=entry.seq)
         yield entry
 
 
-def read(data: bytes, rulesets: Mapping[str, Ruleset], scratch: Spool, out: Spool) -> CheckedExport:
+def read(data: bytes, rulesets: Rulesets, scratch: Spool, out: Spool) -> CheckedExport:
     """Check an export and return it. Its entries go to `out`, newest first."""
     try:
         head = _read_header(data, scratch)
         found = _check_state(head, rulesets)
         for entry in _checked_entries(head, found, scratch):
             out.append(msgspec.json.encode(entry))
-        found.news += upgrade.rules_news(found.ruleset, head.version, found.state)
-        found.state = upgrade.upgrade_state(found.ruleset, head.version, found.state)
+        old = found.record
+        found.news += upgrade.rules_news(old.ruleset, head.version, old.state)
+        state = upgrade.upgrade_state(old.ruleset, head.version, old.state)
+        found.record = replace(old, state=state)
     except (_InvalidExport, msgspec.DecodeError, RecursionError) as error:
         fault = str(error)[:200]
         raise Refusal(f"That export has been changed or damaged: {fault}. {_AGAIN}") from None

@@ -77,13 +77,12 @@ def format_gms(gms: tuple[Mention, ...]) -> Line:
 
 
 async def show_help(job: Job, action: Help) -> Reply:
-    if page := help.topic_page(
-        action.topic, job.record_or_none.game if job.record_or_none else None
-    ):
+    record = job.record_or_none
+    if page := help.topic_page(action.topic, record.game if record else None):
         return job.reply(page)
-    if record := job.record_or_none:
+    if record:
         elsewhere = await _locate(job.db, record, partial(_living_owned_by, job.caller.user))
-        card = help.first_page(record.game, actor_in(record, job.caller), elsewhere)
+        card = help.first_page(record.game, job.actor, elsewhere)
         card = replace(card, lines=[*card.lines, format_gms(record.gms)], caption=SEE_EMBEDS)
         return replace(job.reply(card), slash_words=find_slash_words(*elsewhere))
     start = "Start one" if job.caller.admin else "Someone with Manage Server can start one"
@@ -119,21 +118,17 @@ class UpgradeNews:
         may_have_news = self._ids_with_news is None or id in self._ids_with_news
         if reply.form or reply.aside or not (id and may_have_news):
             return reply
+        news = []
         try:
-            news = await self._take_if_gm(id, caller)
+            async with self._store.session() as db:
+                record = await campaigns.by_id(db, caller.guild, id)
+                if record and actor_in(record, caller).gm:
+                    news = await campaigns.take_news(db, id)
+                self._ids_with_news = await campaigns.ids_with_news(db)
         except StoreError:
             return reply  # the request itself succeeded, and the news can wait
         card = Card("Respite has been upgraded", news, tone="warning", private=True)
         return replace(reply, aside=card) if news else reply
-
-    async def _take_if_gm(self, id: int, caller: Caller) -> list[str]:
-        async with self._store.session() as db:
-            news = []
-            record = await campaigns.by_id(db, caller.guild, id)
-            if record and actor_in(record, caller).gm:
-                news = await campaigns.take_news(db, id)
-            self._ids_with_news = await campaigns.ids_with_news(db)
-        return news
 
 
 async def suggest_options(
@@ -147,8 +142,7 @@ async def suggest_options(
         record = (await Job.load(db, caller)).record_or_none
     if record is None:
         return []
-    actor = actor_in(record, caller)
-    return autocomplete.suggest(record.game, actor, subject, typed, others)
+    return autocomplete.suggest(record.game, actor_in(record, caller), subject, typed, others)
 
 
 COMMANDS: Commands = {Help: show_help, Cancel: cancel}

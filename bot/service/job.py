@@ -12,10 +12,10 @@ from bot.engine.dice.rolls import Dice
 from bot.engine.outcome import Outcome
 from bot.engine.prompts import require_gm
 from bot.engine.refusal import Refusal
-from bot.engine.state import Event
+from bot.engine.state import Actor, Event
 from bot.service.caller import Caller, actor_in, require_unblocked, stamp_of
 from bot.service.replies import Reply
-from bot.store import campaigns, history, journal
+from bot.store import campaigns, erasure, history, journal
 from bot.store.campaigns import Record
 from bot.store.database import Session
 
@@ -53,8 +53,12 @@ class Job:
         return self.record_or_none
 
     @property
+    def actor(self) -> Actor:
+        return actor_in(self.record, self.caller)
+
+    @property
     def author(self) -> journal.Author:
-        gm = self.record_or_none is not None and actor_in(self.record_or_none, self.caller).gm
+        gm = self.record_or_none is not None and self.actor.gm
         return journal.Author(self.caller.user, self.caller.interaction, self.press_key, gm)
 
     def require_admin(self) -> None:
@@ -62,7 +66,35 @@ class Job:
             raise Refusal("That needs the Manage Server permission. Ask a server admin.")
 
     def require_gm(self, deed: str) -> None:
-        require_gm(actor_in(self.record, self.caller), deed)
+        require_gm(self.actor, deed)
+
+    async def require_no_erasure(self, record: Record) -> None:
+        if record.id in await erasure.campaigns_being_erased(self.db):
+            raise Refusal(ERASURE_UNDER_WAY)
+
+    async def require_campaign_room(self, resuming: int | None = None) -> None:
+        """Refuse if starting a campaign, or resuming that one, would pass the server's limit.
+
+        Splits that have rejoined do not count, and have a limit of their own.
+        """
+        guild = self.caller.guild
+        rejoined = await campaigns.rejoined_ids(self.db, guild)
+        if resuming is not None and resuming not in rejoined:
+            return  # it is counted already
+        if await campaigns.count_in_guild(self.db, guild) - len(rejoined) >= MAX_CAMPAIGNS:
+            raise Refusal(
+                f"This server has {MAX_CAMPAIGNS} campaigns, which is the limit. "
+                "Remove one with /config delete first."
+            )
+
+    async def require_under_split_limit(self) -> None:
+        await self.require_campaign_room()
+        if len(await campaigns.rejoined_ids(self.db, self.caller.guild)) >= MAX_REJOINED:
+            raise Refusal(
+                f"This server keeps the logs of {MAX_REJOINED} splits that have rejoined, which is "
+                "the limit. Name a thread that has had one, or have an admin clear them in "
+                "/config show."
+            )
 
     async def commit(self, outcome: Outcome, make_reply: Callable[[Record], Reply]) -> Reply:
         """Save the outcome if it logged anything, and return `make_reply` of the new record."""
@@ -88,27 +120,3 @@ class Job:
 
 
 Commands = Mapping[type[Action], Callable[[Job, Any], Awaitable[Reply]]]
-
-
-async def require_campaign_room(job: Job, resuming: int | None = None) -> None:
-    """Refuse if starting a campaign, or resuming that one, would pass the server's limit.
-
-    Splits that have rejoined do not count, and have a limit of their own.
-    """
-    rejoined = await campaigns.rejoined_ids(job.db, job.caller.guild)
-    if resuming is not None and resuming not in rejoined:
-        return  # it is counted already
-    if await campaigns.count_in_guild(job.db, job.caller.guild) - len(rejoined) >= MAX_CAMPAIGNS:
-        raise Refusal(
-            f"This server has {MAX_CAMPAIGNS} campaigns, which is the limit. "
-            "Remove one with /config delete first."
-        )
-
-
-async def require_under_split_limit(job: Job) -> None:
-    await require_campaign_room(job)
-    if len(await campaigns.rejoined_ids(job.db, job.caller.guild)) >= MAX_REJOINED:
-        raise Refusal(
-            f"This server keeps the logs of {MAX_REJOINED} splits that have rejoined, which is the "
-            "limit. Name a thread that has had one, or have an admin clear them in /config show."
-        )

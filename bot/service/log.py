@@ -10,7 +10,6 @@ from bot.engine.formatting import event_title
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Event
 from bot.play.names import find
-from bot.service.caller import actor_in
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply
 from bot.store import journal
@@ -57,7 +56,7 @@ def options_reveal_secrets(record: Record, action: Action) -> bool:
 
 async def peek(job: Job, action: Peek) -> Reply:
     """Privately show the hidden values and recent hidden rolls that the caller may know."""
-    record, viewer = job.record, actor_in(job.record, job.caller)
+    record, viewer = job.record, job.actor
     campaign, sheets = record.state, record.game.sheets
     audience, lines = sheets.secret_audience() or "gm", list[Line]()
     for character in campaign.present:
@@ -116,11 +115,8 @@ def _sections_by_character(record: Record, viewer: Actor, events: Sequence[Event
         theirs = list(group)
         lines: list[Line] = []
         for event in theirs:
-            lines += [
-                (Strong(event_title(event)),),
-                *_lines_with_rules(event),
-                *_secret_lines(record, viewer, event),
-            ]
+            lines.append((Strong(event_title(event)),))
+            lines += _lines_with_rules(event) + _secret_lines(record, viewer, event)
         sections.append(Section(_subject_name(record, theirs[0]), lines))
     return sections
 
@@ -149,10 +145,8 @@ def _page_starts(events: Sequence[Event]) -> list[int]:
 
 
 async def show_rest_details(job: Job, action: Details) -> Reply:
-    record, rest = job.record, action.rest
-    entries, next_part = await journal.rest_page(
-        job.db, record.id, rest, action.seq, ENTRIES_A_PART
-    )
+    record, rest, seq = job.record, action.rest, action.seq
+    entries, next_part = await journal.rest_page(job.db, record.id, rest, seq, ENTRIES_A_PART)
     if not entries:
         lines = ["Nothing of that rest stands: it was taken back. /log has what was rolled."]
         return job.reply(Card("Details", lines, private=True))
@@ -163,15 +157,15 @@ async def show_rest_details(job: Job, action: Details) -> Reply:
     shown = events[starts[page] : [*starts, len(events)][page + 1]]
     buttons = []
     if page + 1 < len(starts):
-        buttons.append(Button("Next", Details(rest, action.seq, starts[page + 1]), "primary"))
+        buttons.append(Button("Next", Details(rest, seq, starts[page + 1]), "primary"))
     elif next_part:
         buttons.append(Button("Next", Details(rest, next_part), "primary"))
     if page:
-        buttons.append(Button("Back", Details(rest, action.seq, starts[page - 1])))
-    elif action.seq:
+        buttons.append(Button("Back", Details(rest, seq, starts[page - 1])))
+    elif seq:
         buttons.append(Button("Back to the start", Details(rest)))
     footer = f"Page {page + 1} of {len(starts)}" if len(starts) > 1 else ""
-    sections = _sections_by_character(record, actor_in(record, job.caller), shown)
+    sections = _sections_by_character(record, job.actor, shown)
     sections += _rules_section(record, shown)
     lines = [] if events else ["Nothing has been rolled or worked out."]
     return job.reply(Card("Details of the rest", lines, sections, [buttons], footer, "rest", True))
@@ -202,8 +196,7 @@ def repeat_card(record: Record, entry: Entry) -> Card:
 
 
 async def show_log(job: Job, action: ShowLog) -> Reply:
-    record = job.record
-    actor = actor_in(record, job.caller)
+    record, actor = job.record, job.actor
     character = None if action.who is None else find(record.state, action.who, actor)
     who = character.id if character else None
     start = min(max(0, action.seq), record.revision) or record.revision

@@ -9,6 +9,7 @@ from bot.engine.cards import Button, Card, Line, Mention
 from bot.engine.formatting import changes, changes_in_common, count, join_and, join_some
 from bot.engine.parsing import name_key
 from bot.engine.refusal import Refusal
+from bot.engine.ruleset import Game
 from bot.engine.state import MAX_CHARACTERS, Campaign, Character, Event
 from bot.play import names, place
 from bot.play.characters import roster
@@ -16,15 +17,9 @@ from bot.service import groups
 from bot.service.blocking import bench_in_relatives, event_about, format_still_benched
 from bot.service.caller import RESTORED, actor_in, stamp_of
 from bot.service.guidance import format_gms
-from bot.service.job import (
-    ERASURE_UNDER_WAY,
-    Commands,
-    Job,
-    require_campaign_room,
-    require_under_split_limit,
-)
+from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply
-from bot.store import blocks, campaigns, erasure, journal
+from bot.store import campaigns, journal
 from bot.store.campaigns import Record
 
 
@@ -46,15 +41,11 @@ def _is_same_game(one: Record, other: Record) -> bool:
     return (one.ruleset.system or one.ruleset.key) == (other.ruleset.system or other.ruleset.key)
 
 
-def _bench_blocked(
-    source: Record, target: Record, travellers: Sequence[Character]
-) -> list[Character]:
-    """Return the travellers, benching those whose player is blocked in either campaign."""
+def _bench_blocked(source: Record, target: Record, party: Sequence[Character]) -> list[Character]:
+    """Return the party, benching those whose player is blocked in either campaign."""
     return [
-        replace(character, away=True)
-        if any(blocks.is_blocked(end, character.owner) for end in (source, target))
-        else character
-        for character in travellers
+        replace(c, away=True) if source.is_blocked(c.owner) or target.is_blocked(c.owner) else c
+        for c in party
     ]
 
 
@@ -106,20 +97,17 @@ async def _add_travellers(
     Each traveller gets a journal entry, whose seq is the character's new id.
     """
     # Or a character could slip out of a campaign just ahead of their player's erasure.
-    if source.id in await erasure.campaigns_being_erased(job.db):
-        raise Refusal(ERASURE_UNDER_WAY)
+    await job.require_no_erasure(source)
     author = journal.Author(job.caller.user)
     for traveller in travellers:
         new = _convert_character(traveller, source, target)
         state = _with_rest_closed_to_newcomers(target.state)
         active = {user: new.id for user, id in source.state.active.items() if id == traveller.id}
-        state = replace(
-            state, characters={**state.characters, new.id: new}, active=active | state.active
-        )
+        characters = state.characters | {new.id: new}
+        state = replace(state, characters=characters, active=active | state.active)
         events = [event_about(new, f"{new.name} arrives from another campaign")]
-        target = await journal.save_and_end_undo(
-            job.db, target, replace(target, state=state), events, author
-        )
+        arrived = replace(target, state=state)
+        target = await journal.save_and_end_undo(job.db, target, arrived, events, author)
     return target
 
 
@@ -149,22 +137,15 @@ async def _create_split(job: Job, parent: Record, thread: int) -> Record:
                 "That thread has a parked campaign of its own. An admin can resume it with "
                 "/config ruleset, or you can name another thread."
             )
-        await require_campaign_room(job, old.id)
+        await job.require_campaign_room(old.id)
     else:
-        await require_under_split_limit(job)
+        await job.require_under_split_limit()
         old = await campaigns.create(db, Record(0, parent.guild, parent.ruleset, state))
     await campaigns.attach_split(db, old.id, parent.id, thread)
     await campaigns.play_in_channel(db, thread, old)
     new = replace(old, state=state, gms=parent.gms, blocked=parent.blocked, split_in=thread)
     events, author = [Event("The party splits")], journal.Author(job.caller.user)
     return await journal.save_and_end_undo(db, old, new, events, author)
-
-
-async def _remove_travellers(job: Job, travellers: Sequence[Character]) -> Record:
-    old = job.record
-    new = replace(old, state=old.state.without({character.id for character in travellers}))
-    events = [event_about(c, f"{c.name} leaves for another campaign") for c in travellers]
-    return await journal.save_and_end_undo(job.db, old, new, events, job.author)
 
 
 def _require_not_resting(source: Record, travellers: Sequence[Character]) -> None:
@@ -184,7 +165,7 @@ async def move_characters(job: Job, action: MoveCharacters) -> Reply:
     """Move characters to another channel's campaign, splitting the party if a thread has none."""
     job.require_gm("move characters")
     db, source = job.db, job.record
-    travellers = names.find_all(source.state, action.who, actor_in(source, job.caller))
+    travellers = names.find_all(source.state, action.who, job.actor)
     target = await _find_destination(job, action)
     links = await campaigns.links_in_channel(db, source.guild, action.channel)
     splitting = not any(link.playing for link in links)
@@ -199,23 +180,26 @@ async def move_characters(job: Job, action: MoveCharacters) -> Reply:
         in_play = [c.name for c in travellers if not c.away]
         benched = in_play[roster.free_seats(target.state) :]  # for lack of room
         target = await _add_travellers(job, source, target, travellers)
-        source = await _remove_travellers(job, travellers)
+        left = replace(source, state=source.state.without({c.id for c in travellers}))
+        events = [event_about(c, f"{c.name} leaves for another campaign") for c in travellers]
+        source = await journal.save_and_end_undo(db, source, left, events, job.author)
         emptied = None if source.state.characters else source.split_in
         if emptied:
             await campaigns.park(db, emptied, source.id)
     who, there = join_and([c.name for c in travellers]), Mention("channel", action.channel)
     lines: list[Line] = [(f"{who}: now in ", there, "."), _compare_clocks(source, target, "there")]
-    lines += _describe_sheet_changes(source, target, travellers)
-    lines += format_still_benched([c for c in travellers if blocks.is_blocked(target, c.owner)])
+    for character in travellers:
+        if changed := _sheet_changes(source.game, target.game, character):
+            lines.append(f"⚠️ The rules there change {character.name}: {' · '.join(changed)}")
+    lines += format_still_benched([c for c in travellers if target.is_blocked(c.owner)])
     lines += roster.no_room_lines(benched)
     lines += [f"{line} (there)" for line in target.game.supply_lines()]
     lines += [f"{line} (here)" for line in source.game.supply_lines()]
     if splitting:
         lines.append("That thread now has its own rests, clock and undo.")
     if emptied:
-        lines.append(
-            ("Nobody is left, so ", Mention("channel", emptied), " follows its channel again.")
-        )
+        thread = Mention("channel", emptied)
+        lines.append(("Nobody is left, so ", thread, " follows its channel again."))
     footer = "/undo stops here, in both campaigns."
     arrival = [f"{who}.", _compare_clocks(target, source, "where they were")]
     arrival += place.place_lines(target.game)
@@ -230,21 +214,13 @@ async def move_characters(job: Job, action: MoveCharacters) -> Reply:
     return await groups.warn_after_move(job, source, target, reply)
 
 
-def _describe_sheet_changes(
-    source: Record, target: Record, travellers: Sequence[Character]
-) -> list[str]:
-    """Return a warning for each traveller whose sheet the target's rules change."""
-    lines = []
-    for character in travellers:
-        sheet = target.game.adapt_sheet(character.sheet, source.game)
-        was = source.game.sheets.values(character.sheet)
-        # A value that the rules there do not keep is read as it would be here.
-        now = source.game.sheets.values(sheet)
-        now |= target.game.sheets.values(sheet)
-        particulars = (source.game.sheets.fixed_details(s) for s in (character.sheet, sheet))
-        if changed := changes_in_common(was, now) + changes(*particulars):
-            lines.append(f"⚠️ The rules there change {character.name}: {' · '.join(changed)}")
-    return lines
+def _sheet_changes(source: Game, target: Game, character: Character) -> list[str]:
+    """Return the changes that the target's rules make to a traveller's sheet."""
+    old, new = character.sheet, target.adapt_sheet(character.sheet, source)
+    # A value that the rules there do not keep is read as it would be here.
+    values = source.sheets.values(new) | target.sheets.values(new)
+    details = changes(source.sheets.fixed_details(old), source.sheets.fixed_details(new))
+    return changes_in_common(source.sheets.values(old), values) + details
 
 
 def _compare_clocks(here: Record, other: Record, where: str) -> str:
@@ -259,8 +235,7 @@ def _compare_clocks(here: Record, other: Record, where: str) -> str:
 
 def bring_party_button(parked: Record, started: Record) -> Button | None:
     """Return the button that copies a parked party into a new, empty campaign of the same game."""
-    same_game = _is_same_game(parked, started)
-    if same_game and parked.state.characters and not started.state.characters:
+    if _is_same_game(parked, started) and parked.state.characters and not started.state.characters:
         return Button("Bring the party", BringParty(parked.id, started.id, started.era), "primary")
     return None
 
@@ -319,7 +294,7 @@ async def bring_party(job: Job, action: BringParty) -> Reply:
         lines.append(f"Copied {join_and(copied)}.")
     if source.blocked:
         lines.append("Whoever was blocked still is.")
-    lines += format_still_benched([c for c in party if blocks.is_blocked(target, c.owner)])
+    lines += format_still_benched([c for c in party if target.is_blocked(c.owner)])
     lines.append(format_gms(gms))
     lines.append(f"The {source.ruleset.title} campaign stays parked, whole.")
     return Reply(Card("The party is here", lines, tone="good"), changed=(target, *others))

@@ -12,12 +12,11 @@ from bot.engine.formatting import count, join_or
 from bot.engine.outcome import Outcome, Placement
 from bot.engine.refusal import Refusal
 from bot.engine.settings import PINGS
-from bot.engine.state import Event
 from bot.play.rests import rest_card
-from bot.service.caller import Caller, Stamp, actor_in, stamp_of
+from bot.service.caller import Caller, Stamp, stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Ping, Reply
-from bot.store import blocks, campaigns, posts
+from bot.store import campaigns, posts
 from bot.store.campaigns import Record
 from bot.store.database import Store
 from bot.store.posts import PostedPing
@@ -57,7 +56,7 @@ def _make_ping(
     else:
         players = _players(record, turns) - _players(record, pinged)
         gms = _without_caller(record.gms, caller) if None in players else ()
-        welcome = [id for id in players if id and not blocks.is_blocked(record, id)]
+        welcome = [id for id in players if id and not record.is_blocked(id)]
         users = _without_caller((Mention("user", id) for id in sorted(welcome)), caller)
         people = [*users, *gms]
         named = {user.id for user in users} | ({None} if gms else set())
@@ -110,39 +109,32 @@ async def note_posted(store: Store, stamp: Stamp, posted: PostedPing) -> bool:
     return True
 
 
-async def _who_must_answer(job: Job, card: Card, request: Event) -> tuple[Mention, ...]:
-    """Return who must answer a request, unless it repeats one that has just pinged them."""
-    record, since = job.record, int(time.time()) - _QUIET_SECONDS
-    user = job.caller.user
-    if await posts.asked_lately(job.db, record.id, record.revision, user, since, request.headline):
-        return ()
-    ping = _make_ping(record, job.caller, card, card.calls)
-    return ping.who if ping else ()
-
-
 async def who_to_ping_for_request(
     job: Job, action: Action, outcome: Outcome
 ) -> tuple[Mention, ...]:
-    """Return whom to ping on a new request's card. Call it before the outcome is stored."""
-    record, rest = job.record, outcome.campaign.rest
-    if outcome.card and outcome.card.calls and _pings_are_on(record):
-        return await _who_must_answer(job, outcome.card, outcome.events[0])
+    """Return whom to ping on a new request's card. Call it before the outcome is stored.
+
+    Nobody is pinged for a request that repeats a recent one.
+    """
+    db, record, caller = job.db, job.record, job.caller
+    card, rest, since = outcome.card, outcome.campaign.rest, int(time.time()) - _QUIET_SECONDS
+    if card and card.calls and _pings_are_on(record):
+        if await posts.asked_lately(db, record, caller.user, since, outcome.events[0].headline):
+            return ()
+        ping = _make_ping(record, caller, card, card.calls)
+        return ping.who if ping else ()
     if isinstance(action, Withdraw):
-        await posts.set_withdrawn(job.db, record.id, stamp_of(record).rest, record.revision + 1)
-    asked = (
-        outcome.place is Placement.NEW_REST_CARD and outcome.events and rest and not rest.approved
-    )
-    if not (asked and _pings_are_on(record)):
+        await posts.set_withdrawn(db, record.id, stamp_of(record).rest, record.revision + 1)
+    is_new_card = outcome.place is Placement.NEW_REST_CARD and outcome.events
+    if not (is_new_card and rest and not rest.approved and _pings_are_on(record)):
         return ()
-    since = int(time.time()) - _QUIET_SECONDS
-    if await posts.withdrew_lately(job.db, record.id, record.revision, job.caller.user, since):
+    if await posts.withdrew_lately(db, record, caller.user, since):
         return ()
-    return _without_caller(record.gms, job.caller)
+    return _without_caller(record.gms, caller)
 
 
 async def nudge(job: Job, action: Nudge) -> Reply:
-    record, now = job.record, int(time.time())
-    actor = actor_in(record, job.caller)
+    record, actor, now = job.record, job.actor, int(time.time())
     if not (actor.gm or any(map(actor.may_act_for, record.state.present))):
         raise Refusal("Only a GM, or a player with a character in play here, can nudge the table.")
     if record.state.rest is None:

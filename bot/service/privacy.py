@@ -41,24 +41,24 @@ async def _find_user_data(store: Store, user: int, guild: int | None) -> list[Us
         return await store.read(erasure.find_user_data, store, user, guild)
 
 
-async def _campaign_section(store: Store, trace: UserData, user: int) -> Section:
-    lines = [f"Character: {name}" for name in trace.names]
-    if trace.deleted:
-        lines.append(f"The history of {count(trace.deleted, 'deleted character')}")
-    if trace.gm:
+async def _campaign_section(store: Store, data: UserData, user: int) -> Section:
+    lines = [f"Character: {name}" for name in data.names]
+    if data.deleted:
+        lines.append(f"The history of {count(data.deleted, 'deleted character')}")
+    if data.gm:
         lines.append("You are named as a GM")
     async with store.batch():
-        actions = await store.read(erasure.count_actions, trace.campaign, user)
+        actions = await store.read(erasure.count_actions, data.campaign, user)
     lines.append(f"{count(actions, 'action')} of yours in the log")
-    return Section(f"Campaign {trace.campaign} · {trace.title}", lines)
+    return Section(f"Campaign {data.campaign} · {data.title}", lines)
 
 
 async def show_privacy(job: Job, action: ShowPrivacy) -> Reply:
     user = job.caller.user
     async with job.db.released() as store:
         everywhere = await _find_user_data(store, user, None)
-        here = [trace for trace in everywhere if trace.guild == job.caller.guild]
-        sections = [await _campaign_section(store, trace, user) for trace in here]
+        here = [data for data in everywhere if data.guild == job.caller.guild]
+        sections = [await _campaign_section(store, data, user) for data in here]
     lines: list[Line] = [
         "Respite keeps your Discord user id, your characters' names and numbers, and a log of "
         "what you did with it and when. It sees a message only when someone uses Read into "
@@ -86,20 +86,20 @@ async def show_privacy(job: Job, action: ShowPrivacy) -> Reply:
     return Reply(Card("Your data", lines, sections, [buttons], private=True))
 
 
-def _warning_lines(traces: Sequence[UserData], guild: int) -> list[str]:
+def _warning_lines(found: Sequence[UserData], guild: int) -> list[str]:
     """List what will be erased. Naming the characters stops an old Confirm erasing a new one."""
     lines = [
         "Your characters, their history and your id go from "
-        f"{count(len(traces), 'campaign')}, for good."
+        f"{count(len(found), 'campaign')}, for good."
     ]
-    names = [name for trace in traces if trace.guild == guild for name in trace.names]
+    names = [name for data in found if data.guild == guild for name in data.names]
     named = names[:_MAX_NAMED]
-    if more := sum(len(trace.names) for trace in traces) - len(named):
+    if more := sum(len(data.names) for data in found) - len(named):
         named.append(count(more, "other character" if named else "character"))
     if named:
         lines.append(f"That erases {join_and(named)}.")
     lines.append("The others play on, and are told that someone has left.")
-    if alone := sum(trace.only_gm for trace in traces):
+    if alone := sum(data.only_gm for data in found):
         lines.append(
             f"⚠️ You are the only GM of {count(alone, 'campaign')}. Nobody there can approve a rest "
             "or undo until an admin names another with /config gm."
@@ -112,11 +112,11 @@ async def erase(job: Job, action: Erase) -> Reply:
     db, user = job.db, job.caller.user
     guild = None if action.everywhere else job.caller.guild
     async with db.released() as store:
-        traces = await _find_user_data(store, user, guild)
-    if not traces:
+        found = await _find_user_data(store, user, guild)
+    if not found:
         raise Refusal("There is nothing of yours left to erase. /privacy shows what is stored.")
-    confirm(job.move, "Erase your data?", _warning_lines(traces, job.caller.guild))
-    queued = await erasing.queue_erasure(db, user, guild, traces)
+    confirm(job.move, "Erase your data?", _warning_lines(found, job.caller.guild))
+    queued = await erasing.queue_erasure(db, user, guild, found)
     async with db.released() as store:
         return await _finish_and_announce(store, queued)
 

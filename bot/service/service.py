@@ -198,9 +198,8 @@ class Service:
                 reply = refusal_reply(_KEPT_CHANGING if retrying else str(over))
             reply = await self._draw_slow_rest_card(reply)
             reply = await groups.annotate_rules_page(self.store, caller, ticket.move, reply)
-            if (
-                ticket.message is None or ticket.on_rest_card
-            ):  # or it would take a private card's place
+            # After any other press, the news would take a private card's place.
+            if ticket.message is None or ticket.on_rest_card:
                 reply = await self._news.add_to(reply, caller)
             if reply.changed:
                 return reply

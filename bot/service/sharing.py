@@ -13,7 +13,7 @@ from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.service.caller import RESTORED, Caller, ChannelVisibility
 from bot.service.guidance import format_gms
-from bot.service.job import Commands, Job, require_campaign_room
+from bot.service.job import Commands, Job
 from bot.service.replies import Notice, Reply, Setup
 from bot.store import campaigns, removal
 from bot.store.campaigns import ChannelLink, Record
@@ -58,11 +58,9 @@ def _access_to_campaign(caller: Caller, links: Iterable[ChannelLink]) -> Channel
     access = {_access_to(caller, link.channel) for link in links} - {ChannelVisibility.GONE}
     if not access or access & {ChannelVisibility.SEEN, ChannelVisibility.OPEN}:
         return ChannelVisibility.SEEN
-    return (
-        ChannelVisibility.UNKNOWN
-        if ChannelVisibility.UNKNOWN in access
-        else ChannelVisibility.HIDDEN
-    )
+    if ChannelVisibility.UNKNOWN in access:
+        return ChannelVisibility.UNKNOWN
+    return ChannelVisibility.HIDDEN
 
 
 async def _find_campaign(job: Job, number: int | None) -> tuple[Record, list[int]]:
@@ -188,14 +186,11 @@ async def share_campaign(job: Job, action: Share) -> Reply:
     caller = job.caller
     record, channels = await _find_campaign(job, action.campaign)
     await _require_channel_free(job, action.channel, record)
-    await require_campaign_room(job, record.id)
-    existing = [
-        channel for channel in channels if _access_to(caller, channel) is not ChannelVisibility.GONE
-    ]
+    await job.require_campaign_room(record.id)
+    access = {channel: _access_to(caller, channel) for channel in channels}
+    existing = [channel for channel in channels if access[channel] is not ChannelVisibility.GONE]
     is_here = job.record_or_none is not None and job.record_or_none.id == record.id
-    can_announce = any(
-        _access_to(caller, channel) is ChannelVisibility.OPEN for channel in existing
-    )
+    can_announce = ChannelVisibility.OPEN in access.values()
     if existing and not (is_here or can_announce):
         raise Refusal(
             "Its players must be told, and I cannot post in their channel. "
@@ -210,15 +205,10 @@ async def share_campaign(job: Job, action: Share) -> Reply:
         (Mention("user", caller.user), " has shared this campaign with ", where, "."),
         "Anyone there can see its sheets and its log. /config delete there can end that.",
     ]
-    return Reply(
-        Card("Campaign shared", [line, "/config delete there can end that."], tone="good"),
-        notices=tuple(
-            Notice(caller.guild, channel, Card("Campaign shared", notice, tone="warning"))
-            for channel in existing
-            if channel != caller.channel
-        ),
-        setup=Setup(action.channel, record.gms),
-    )
+    warning = Card("Campaign shared", notice, tone="warning")
+    notices = tuple(Notice(caller.guild, id, warning) for id in existing if id != caller.channel)
+    card = Card("Campaign shared", [line, "/config delete there can end that."], tone="good")
+    return Reply(card, notices=notices, setup=Setup(action.channel, record.gms))
 
 
 async def delete_campaign(job: Job, action: DeleteCampaign) -> Reply:

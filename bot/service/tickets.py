@@ -34,7 +34,7 @@ _EXPIRED = "That has expired, and nothing was changed. Start it again."
 _MAX_ID_LENGTH = 100
 # The stamp, any ruleset, and then the move as JSON. It starts with c on a rest card, or else p.
 _PACKED = re.compile(
-    r"(?P<shared>[cp])(?P<reusable>\+)?"
+    r"(?P<place>[cp])(?P<reusable>\+)?"
     r"(?P<campaign>[0-9]{1,13}):(?P<revision>[0-9]{1,13}):(?P<rest>[0-9]{1,13})"
     r"(?:\.(?P<era>[0-9a-f]{1,8}))?:(?P<ruleset>[^\[]*)(?P<body>.*)",
     re.DOTALL,
@@ -56,7 +56,7 @@ class Ticket(Struct, frozen=True):
     # Real dice: what the form asks for, and a mistyped answer to it.
     dice_wanted: tuple[Throw, ...] = ()
     mistyped: tuple[str, ...] = ()
-    press_key: str | None = None  # the press key: a later press with the same key is a repeat
+    press_key: str | None = None  # a later press with the same key is a repeat
     reusable: bool = False  # it began with a button that can be pressed again and again
     message: int | None = None  # the id of the message that it was pressed on
 
@@ -92,7 +92,7 @@ def _press_key(ticket: Ticket, text: str, user: int, message: int | None) -> str
     if ticket.repeats:  # not by its text, which changes when the board is redrawn between two taps
         return f"{user}:{message}:{msgspec.json.encode(ticket.move.action).decode()}"
     if ticket.on_rest_card or ticket.move.action.uses_up == "button" or _is_reusable(ticket):
-        return f"{user}:{text}"
+        return f"{user}:{_FORM_NONCE.sub('', text)}"
     return message_press_key(message, ticket.stamp or Stamp()) if message else None
 
 
@@ -177,9 +177,10 @@ class Tickets:
                 return text
         return self._held.put(stamp.guild, ticket)
 
-    def pack_control(self, stamp: Stamp, shared: bool, move: Action | Move) -> str:
+    def pack_control(self, stamp: Stamp, on_rest_card: bool, move: Action | Move) -> str:
         """Return the id of a button or menu on a card."""
-        return self.pack(Ticket(Move(move) if isinstance(move, Action) else move, stamp, shared))
+        move = Move(move) if isinstance(move, Action) else move
+        return self.pack(Ticket(move, stamp, on_rest_card))
 
     def pack_form(self, ticket: Ticket) -> str:
         """Return a new id for a form. A phone always shows the form it first saw under an id."""
@@ -198,14 +199,14 @@ class Tickets:
             raise Refusal(_EXPIRED)
         campaign, revision, rest = map(int, packed.group("campaign", "revision", "rest"))
         stamp = Stamp(campaign, revision, rest, int(packed["era"] or "0", 16))
-        shared = packed["shared"] == "c"
+        on_rest_card = packed["place"] == "c"
         try:
             move = self._decode_move(packed["ruleset"], packed["body"])
         except (msgspec.DecodeError, LookupError):
-            if not shared:
+            if not on_rest_card:
                 raise Refusal(_EXPIRED) from None
             move = Move(Unreadable())
-        return Ticket(move, stamp, shared, reusable=bool(packed["reusable"]))
+        return Ticket(move, stamp, on_rest_card, reusable=bool(packed["reusable"]))
 
     def _decode_move(self, ruleset: str, body: str) -> Move:
         raw, confirmed, draft = _EXTRAS.decode(body if body[:2] == "[[" else f"[{body},[],null]")
@@ -216,14 +217,10 @@ class Tickets:
     def unpack_press(self, text: str, caller: Caller, message: int | None) -> Ticket:
         """Unpack the ticket of a press on `message`, and fill in the server and the press key."""
         ticket = self.unpack(text)
-        return replace(
-            ticket,
-            stamp=replace(ticket.stamp or Stamp(), guild=caller.guild),
-            press_key=ticket.press_key
-            or _press_key(ticket, _FORM_NONCE.sub("", text), caller.user, message),
-            reusable=_is_reusable(ticket),
-            message=message,
-        )
+        stamp = replace(ticket.stamp or Stamp(), guild=caller.guild)
+        key = ticket.press_key or _press_key(ticket, text, caller.user, message)
+        reusable = _is_reusable(ticket)
+        return replace(ticket, stamp=stamp, press_key=key, reusable=reusable, message=message)
 
 
 Pack = Callable[[Ticket], str]

@@ -13,15 +13,14 @@ from bot.engine.formatting import count
 from bot.engine.refusal import Refusal
 from bot.service import export_file
 from bot.service.caller import Caller
-from bot.service.export_file import CheckedExport
-from bot.service.job import ERASURE_UNDER_WAY, NO_CAMPAIGN, Job, require_campaign_room
+from bot.service.export_file import MAX_ENTRIES, MAX_PART, MAX_UNZIPPED, CheckedExport
+from bot.service.job import ERASURE_UNDER_WAY, NO_CAMPAIGN, Job
 from bot.service.replies import Reply
 from bot.service.uploads import MAX_UPLOAD, FileQueue, Upload
 from bot.store import campaigns, copying, removal
 from bot.store.campaigns import Record
 from bot.store.copying import Snapshot, Spool, open_spool
 from bot.store.database import Store
-from bot.store.journal import HIDDEN_GUILD
 
 # Enough for the longest history that an export can hold.
 _IMPORT_STEPS = 20 * REQUEST
@@ -41,18 +40,12 @@ def _zipped(opening: bytes, newest_first: Spool, kept: int) -> bytes:
 def _zip_within_limits(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[bytes, int]:
     """Return the file, and how many of the newest entries fit within its limits."""
     campaign = snapshot.revision, snapshot.undo_to, snapshot.state, snapshot.owners
-    head = msgspec.json.encode(
-        export_file.ExportHeader(export_file.FORMAT, export_file.VERSION, ruleset, *campaign)
-    )
-    opening = head.removesuffix(b"}") + b',"history":['
-    bytes_left = export_file.MAX_UNZIPPED - len(opening) - 2
+    head = export_file.ExportHeader(export_file.FORMAT, export_file.VERSION, ruleset, *campaign)
+    opening = msgspec.json.encode(head).removesuffix(b"}") + b',"history":['
+    bytes_left = MAX_UNZIPPED - len(opening) - 2
     for entry in map(msgspec.json.encode, snapshot.newest_first):
         bytes_left -= len(entry) + 1
-        if (
-            bytes_left < 0
-            or len(entry) > export_file.MAX_PART
-            or len(spool) == export_file.MAX_ENTRIES
-        ):
+        if bytes_left < 0 or len(entry) > MAX_PART or len(spool) == MAX_ENTRIES:
             break
         spool.append(entry)
     kept = len(spool)
@@ -87,9 +80,8 @@ async def export(store: Store, caller: Caller) -> Reply:
     async with store.file_lock_for(caller.guild), store.exporting:
         # Asked again, since they may have been removed while other files went first.
         record = await _load_for_export(store, caller)
-        data, kept, left_out = await store.slow_work.run(
-            "exports", partial(store.on_snapshot, _build_export, store, record)
-        )
+        build = partial(store.on_snapshot, _build_export, store, record)
+        data, kept, left_out = await store.slow_work.run("exports", build)
     entries = count(kept, "log entry", "log entries")
     lines = [f"{count(len(record.state.characters), 'character')} and {entries}."]
     if left_out:
@@ -104,32 +96,30 @@ async def export(store: Store, caller: Caller) -> Reply:
 
 async def _require_may_import(job: Job, ruleset: str | None = None) -> None:
     job.require_admin()
-    seats = await campaigns.links_in_channel(job.db, job.caller.guild, job.caller.channel)
-    parked = [seat for seat in seats if seat.ruleset == ruleset]
+    links = await campaigns.links_in_channel(job.db, job.caller.guild, job.caller.channel)
+    parked = [link for link in links if link.ruleset == ruleset]
     if job.record_or_none or parked:
         raise Refusal(
             "This channel already has a campaign, and an import never replaces one. "
             "Use another channel, or /config delete first."
         )
-    await require_campaign_room(job)
+    await job.require_campaign_room()
 
 
 async def _store_import(
     store: Store, caller: Caller, found: CheckedExport, newest_first: Spool
 ) -> None:
     """Store the campaign in the caller's channel. It is hidden until it is whole."""
-    record = Record(0, HIDDEN_GUILD, found.ruleset, found.state, (), found.revision, found.undo_to)
     async with store.session() as db:
-        await _require_may_import(await Job.load(db, caller), found.ruleset.key)
-        record = await campaigns.create(db, record)
+        await _require_may_import(await Job.load(db, caller), found.record.ruleset.key)
+        record = await campaigns.create(db, found.record)
     owners = {id: user for id, user in found.owners.items() if user}
     try:
-        await copying.insert_history(
-            store, record.id, newest_first.backwards(), owners, found.users
-        )
+        oldest_first = newest_first.backwards()
+        await copying.insert_history(store, record.id, oldest_first, owners, found.users)
         async with store.session() as db:
             job = await Job.load(db, caller)
-            await _require_may_import(job, found.ruleset.key)
+            await _require_may_import(job, record.ruleset.key)
             async with db.transaction():
                 record = await copying.reveal(db, record, caller.guild)
                 await campaigns.play_in_channel(db, caller.channel, record)
@@ -141,11 +131,11 @@ async def _store_import(
         raise
 
 
-async def import_campaign(store: Store, intake: FileQueue, caller: Caller, upload: Upload) -> Reply:
+async def import_campaign(store: Store, files: FileQueue, caller: Caller, upload: Upload) -> Reply:
     """Import an exported campaign into the caller's channel."""
     async with store.session() as db:
         await _require_may_import(await Job.load(db, caller))
-    async with intake.file(caller.guild, upload) as data:
+    async with files.file(caller.guild, upload) as data:
         with open_spool(store) as scratch, open_spool(store) as checked:
             read = partial(export_file.read, data, store.rulesets, scratch, checked)
             try:
@@ -156,14 +146,15 @@ async def import_campaign(store: Store, intake: FileQueue, caller: Caller, uploa
                     "export again, and upload that file as it is."
                 ) from None
             await _store_import(store, caller, found, checked)
+    record = found.record
+    characters = count(len(record.state.characters), "character")
     lines = [
-        f"This channel now plays {found.ruleset.title}, with "
-        f"{count(len(found.state.characters), 'character')} and their history.",
+        f"This channel now plays {record.ruleset.title}, with {characters} and their history.",
         "An import names no GM. Name one with /config gm.",
     ]
-    if found.state.rest:
+    if record.state.rest:
         lines.append("A rest is open: /rest shows its card.")
     aside = None
-    if found.ruleset.bind(found.state).sheets.secret_audience():
+    if record.game.sheets.secret_audience():
         aside = Card("", ["Only you can see your file, which has hidden rolls."], private=True)
     return Reply(Card("Campaign imported", lines, tone="good"), aside=aside)

@@ -16,10 +16,10 @@ from bot.play import party
 from bot.play.names import find
 from bot.play.rests import rest_card
 from bot.service.blocking import format_still_benched
-from bot.service.caller import actor_in, stamp_of
-from bot.service.job import ERASURE_UNDER_WAY, Commands, Job
+from bot.service.caller import stamp_of
+from bot.service.job import Commands, Job
 from bot.service.replies import Reply, RestUpdate
-from bot.store import blocks, campaigns, erasure, history, journal, selective_undo, undoing
+from bot.store import campaigns, history, journal, selective_undo, undoing
 from bot.store.campaigns import Record
 from bot.store.history import Entry
 from bot.store.undoing import UndoPlan
@@ -38,11 +38,6 @@ def _list_headlines(icon: str, headlines: Sequence[str]) -> list[str]:
     if len(headlines) > _MAX_LISTED:
         lines.append(f"and {len(headlines) - _MAX_LISTED} more")
     return lines
-
-
-async def _require_no_erasure(job: Job) -> None:
-    if job.record.id in await erasure.campaigns_being_erased(job.db):
-        raise Refusal(ERASURE_UNDER_WAY)
 
 
 async def _plan_last_step(job: Job) -> UndoPlan:
@@ -67,12 +62,8 @@ async def _search_journal(
     if now is None or now.revision != old.revision:
         raise Refusal("Something else was done just then. Look at /log, and try again.")
     job.record_or_none = now  # whose GMs may have been changed through a split
-    await _require_no_erasure(job)
+    await job.require_no_erasure(job.record)
     return plan
-
-
-def _is_gm(job: Job) -> bool:
-    return actor_in(job.record, job.caller).gm
 
 
 async def _callers_last_step(job: Job) -> Entry | None:
@@ -93,20 +84,13 @@ async def _require_may_undo(job: Job, entry: Entry | None) -> None:
     job.require_gm(deed)
 
 
-async def _require_gm_for_gm_steps(job: Job, plan: UndoPlan) -> None:
-    if undoing.begins_or_ends_a_rest(plan.state, job.record.state):
-        job.require_gm("undo the start or the end of a rest")
-    if await journal.was_by_gm(job.db, job.record.id, plan.entries[0].seq):
-        job.require_gm("undo what was done as a GM")
-
-
 async def _plan_older_step(job: Job, seq: int | None, character: int | None) -> UndoPlan:
     """Plan an undo of entry `seq`, or of that character's last step, keeping any newer steps."""
     try:
         plan = await _search_journal(job, selective_undo.plan_undo, seq, character)
     except selective_undo.UndoConflict as conflict:
         await _require_may_undo(job, conflict.target)
-        who = "You" if _is_gm(job) else "Only a GM"
+        who = "You" if job.actor.gm else "Only a GM"
         raise Refusal(
             f"That cannot be taken back by itself: {conflict.target.headline}.\n{conflict.why}\n"
             f"{who} can put it right: /adjust corrects a sheet, and /undo, "
@@ -124,42 +108,49 @@ async def _plan_one_step(job: Job, who: Who) -> UndoPlan:
     """Plan an undo of the named character's last step, or a player's own, or for a GM anyone's."""
     record = job.record
     if who is not None:
-        plan = await _plan_older_step(
-            job, None, find(record.state, who, actor_in(record, job.caller)).id
-        )
+        plan = await _plan_older_step(job, None, find(record.state, who, job.actor).id)
     else:
         plan = await _plan_last_step(job)
-        if not _is_gm(job) and plan.entries[0] != (own := await _callers_last_step(job)):
+        if not job.actor.gm and plan.entries[0] != (own := await _callers_last_step(job)):
             await _require_may_undo(job, own)
             plan = await _plan_older_step(job, own.seq if own else None, None)
     await _require_may_undo(job, plan.entries[0])
-    await _require_gm_for_gm_steps(job, plan)
+    if undoing.begins_or_ends_a_rest(plan.state, job.record.state):
+        job.require_gm("undo the start or the end of a rest")
+    if await journal.was_by_gm(job.db, record.id, plan.entries[0].seq):
+        job.require_gm("undo what was done as a GM")
     return plan
 
 
 async def _confirm_if_in_doubt(job: Job, action: Undo, plan: UndoPlan) -> None:
     """Ask before undoing a step that is not the last thing done, and so may not be meant."""
-    (entry,), now = plan.entries, job.record.state.characters
+    (entry,) = plan.entries
     lines = [f"↩️ {entry.headline} (entry {entry.seq})"]
-    if newcomers := [c.name for id, c in now.items() if id not in plan.state.characters]:
-        lines.append(f"It removes {join_some(newcomers)}.")
+    if removed := _names_removed(job.record, plan):
+        lines.append(f"It removes {join_some(removed)}.")
     old = time.time() - entry.at > _FRESH_SECONDS
     # The user may mean a choice of their own that undo passes over, such as /character use.
     last = await undoing.last_undo(job.db, job.record.id)
     since = max(entry.seq, last.seq if last else 0)
     chose = await journal.has_acted_since(job.db, job.record.id, job.caller.user, since)
-    in_doubt = (plan.new_links and (old or newcomers)) or (chose and (newcomers or not _is_gm(job)))
+    in_doubt = (plan.new_links and (old or removed)) or (chose and (removed or not job.actor.gm))
     if action.asks or in_doubt:
         confirm(job.move, "Take this back?", lines)
 
 
 async def _plan_last_rest(job: Job) -> UndoPlan:
+    """Plan an undo of the whole rest, asking first if that would take back other things too."""
     job.require_gm("undo a whole rest")
     plan = await _search_journal(job, undoing.plan_rest_undo)
-    job.require_gm("undo a whole rest")
+    job.require_gm("undo a whole rest")  # again, since the lock was released
     if plan is None:
         raise Refusal("No whole rest is within reach. /undo alone takes back the last action.")
-    _confirm_other_steps(job, plan)
+    if others := _headlines_outside_rest(plan):
+        lines = [f"That also takes back {count(len(others), 'action')} apart from the rest:"]
+        lines += _list_headlines("↩️", others)
+        if removed := _names_removed(job.record, plan):
+            lines.append(f"It removes {join_some(removed)}, made since it began.")
+        confirm(job.move, "Take back the whole rest?", lines)
     return plan
 
 
@@ -167,19 +158,9 @@ def _headlines_outside_rest(plan: UndoPlan) -> list[str]:
     return [entry.headline for entry in plan.entries[:-1] if not entry.rest_step]
 
 
-def _confirm_other_steps(job: Job, plan: UndoPlan) -> None:
-    """Ask first if undoing the whole rest would also take back other things done since."""
-    others = _headlines_outside_rest(plan)
-    if not others:
-        return
-    lines = [
-        f"That also takes back {count(len(others), 'action')} apart from the rest:",
-        *_list_headlines("↩️", others),
-    ]
-    now = job.record.state.characters
-    if newcomers := [c.name for id, c in now.items() if id not in plan.state.characters]:
-        lines.append(f"It removes {join_some(newcomers)}, made since it began.")
-    confirm(job.move, "Take back the whole rest?", lines)
+def _names_removed(record: Record, plan: UndoPlan) -> list[str]:
+    """Return the names of the characters that the undo would remove."""
+    return [c.name for id, c in record.state.characters.items() if id not in plan.state.characters]
 
 
 def _repeat_event(event: Event, kind: EventKind) -> Event:
@@ -193,16 +174,11 @@ def _with_state(job: Job, state: Campaign) -> tuple[Record, list[Character]]:
     A GM's undo makes all older buttons stale. A player's undo leaves them working.
     """
     old = job.record
-    allowed_back = {
-        character.id for character in blocks.unbenched_characters(old)
-    }  # by a GM, on purpose
-    kept_out = [
-        c
-        for c in blocks.unbenched_characters(replace(old, state=state))
-        if c.id not in allowed_back
-    ]
-    new = replace(old, state=blocks.with_benched(state, kept_out))
-    if _is_gm(job):
+    allowed_back = {c.id for c in old.blocked_characters_in_play()}  # by a GM, on purpose
+    in_play = replace(old, state=state).blocked_characters_in_play()
+    kept_out = [character for character in in_play if character.id not in allowed_back]
+    new = replace(old, state=campaigns.with_benched(state, kept_out))
+    if job.actor.gm:
         new = replace(new, undone_at=old.revision + 1)
     return new, kept_out
 
@@ -226,7 +202,7 @@ def _build_reply(old: Record, new: Record, card: Card, if_rest_closed: Card | No
 
 
 async def undo(job: Job, action: Undo) -> Reply:
-    await _require_no_erasure(job)
+    await job.require_no_erasure(job.record)
     if action.whole_rest and action.who is not None:
         raise Refusal("Name a character, or take back the whole rest, but not both at once.")
     if action.whole_rest:
@@ -293,7 +269,7 @@ async def redo(job: Job, action: Redo) -> Reply:
         job.require_gm("put back what someone else undid")
     elif await journal.was_by_gm(db, old.id, entry.seq):
         job.require_gm("put back what was undone as a GM")
-    await _require_no_erasure(job)
+    await job.require_no_erasure(job.record)
     last = await undoing.last_undo(db, old.id)
     if not (entry and last and last.seq == entry.seq and last.undo_to_after == old.undo_to):
         raise Refusal("Something else has been done since that undo, so it cannot be put back.")

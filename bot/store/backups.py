@@ -14,9 +14,8 @@ from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.store import blocks, database
-from bot.store.campaigns import as_json
-from bot.store.database import OUT_OF_TIME, Session, StoreError
+from bot.store.campaigns import as_json, hash_user
+from bot.store.database import OUT_OF_TIME, Session, StoreError, connect_directly, require_intact
 
 DAY = 86_400
 KEEP_DAYS = 7
@@ -47,17 +46,14 @@ def copy(path: Path, to: Path, give_up: Callable[[], bool] = _never) -> None:
     try:
         partial.unlink(missing_ok=True)
         partial.touch(0o600)
-        with (
-            database.connect_directly(path) as source,
-            database.connect_directly(partial, "rw") as target,
-        ):
+        with connect_directly(path) as source, connect_directly(partial, "rw") as target:
             # One snapshot for every step, or each write by the bot would restart the copy.
             source.executescript("BEGIN; SELECT count(*) FROM sqlite_schema")
             source.backup(target, pages=_PAGES_PER_STEP, progress=after_step)
             source.rollback()
             target.set_progress_handler(give_up, _INSTRUCTIONS_PER_STEP)
             target.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere
-            database.require_intact(target)  # or bad copies would rotate out the good
+            require_intact(target)  # or bad copies would rotate out the good
         partial.replace(to)
     finally:
         partial.unlink(missing_ok=True)
@@ -92,8 +88,8 @@ def _newest_intact(path: Path) -> Path | None:
     """Return the newest intact backup. A database that a restore replaced does not count."""
     copies = [*folder(path).glob("daily-*.db"), *folder(path).glob("before-upgrade-*.db")]
     for file in sorted(copies, key=_age_in_seconds):
-        with suppress(StoreError), database.connect_directly(file) as db:
-            database.require_intact(db)
+        with suppress(StoreError), connect_directly(file) as db:
+            require_intact(db)
             if db.execute("PRAGMA user_version").fetchone() != (0,):
                 return file
     return None
@@ -174,7 +170,7 @@ async def recording_erasure(
     A `guild` of None means every server. `keys_to_keep` identify other people's characters.
     """
     at = time.time_ns()
-    file = _ledger_folder(db.store.path) / f"{at}-{blocks.hash_user(user, guild)}"
+    file = _ledger_folder(db.store.path) / f"{at}-{hash_user(user, guild)}"
     try:
         async with db.transaction():
             yield
@@ -212,7 +208,7 @@ async def missed_erasures(db: Session, path: Path) -> list[tuple[int, int, set[s
     )
     missed = []
     for user, guild in everyone:
-        digests = blocks.hash_user(user, guild), blocks.hash_user(user, None)
+        digests = hash_user(user, guild), hash_user(user, None)
         if key_sets := [keys for digest in digests for keys in kept_by_hash.get(digest, ())]:
             missed.append((user, guild, set.intersection(*key_sets)))
     return missed

@@ -1,10 +1,11 @@
-"""Campaign rows, their splits, and the channels that are linked to them.
+"""Campaign rows, their splits, who is blocked from them, and the channels that are linked to them.
 
 A split is a campaign made for a thread when part of a party moves there. A campaign and its splits
 are a family, which shares its GMs and blocks. A split has rejoined once it is empty and unplayed.
 """
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
@@ -15,8 +16,8 @@ from msgspec.structs import replace
 from bot.engine.cards import Mention
 from bot.engine.ruleset import Game, Ruleset
 from bot.engine.settings import Deadline
-from bot.engine.state import Campaign
-from bot.store.database import RESTORE_ADVICE, Session, StoreError
+from bot.engine.state import Campaign, Character
+from bot.store.database import RESTORE_ADVICE, Rulesets, Session, StoreError
 
 MAX_GMS = 25
 COLUMNS = (
@@ -27,6 +28,11 @@ COLUMNS = (
 _FAMILY = (
     "SELECT id FROM campaign WHERE ifnull(origin, id) = "
     "(SELECT ifnull(origin, id) FROM campaign WHERE id = ?1)"
+)
+# So that an erasure finds each user who is a GM of campaign ?1's family.
+_LIST_GMS_AS_PARTICIPANTS = (
+    "INSERT OR IGNORE INTO participant SELECT value ->> 'id', campaign.id "
+    f"FROM campaign, json_each(gms) WHERE campaign.id IN ({_FAMILY}) AND value ->> 'kind' = 'user'"
 )
 _GMS = msgspec.json.Decoder(tuple[Mention, ...])
 _BLOCKED = msgspec.json.Decoder(tuple[str, ...])
@@ -69,6 +75,26 @@ class Record(Struct, frozen=True):
     def game(self) -> Game:
         return self.ruleset.bind(self.state)
 
+    def is_blocked(self, user: int | None) -> bool:
+        """Return whether that user is blocked, and has not been named a GM since."""
+        if user is None or not self.blocked or Mention("user", user) in self.gms:
+            return False
+        return hash_user(user, self.guild) in self.blocked
+
+    def blocked_characters_in_play(self) -> list[Character]:
+        """Return the characters that belong to blocked players and are not benched."""
+        return [character for character in self.state.present if self.is_blocked(character.owner)]
+
+
+def hash_user(user: int, guild: int | None) -> str:
+    """Return a hash of the user's id for that server or, with None, for every server."""
+    return hashlib.sha256(f"respite:{guild}:{user}".encode()).hexdigest()[:24]
+
+
+def with_benched(state: Campaign, characters: Collection[Character]) -> Campaign:
+    away = {character.id: replace(character, away=True) for character in characters}
+    return replace(state, characters=state.characters | away)
+
 
 class ChannelLink(Struct, frozen=True):
     channel: int
@@ -93,7 +119,7 @@ def encode_state(ruleset: Ruleset, state: Campaign) -> str:
     return text
 
 
-def from_row(row: Sequence[Any], rulesets: Mapping[str, Ruleset]) -> Record:
+def from_row(row: Sequence[Any], rulesets: Rulesets) -> Record:
     """Return the record in a row of `COLUMNS`, or raise `StoreError` if it cannot be read."""
     id, guild, key, state, gms, revision, undo_to, undone_at, channel, message = row[:10]
     blocked, split_in, era, finish_at, held = row[10:15]
@@ -152,31 +178,23 @@ async def in_guild(db: Session, guild: int) -> list[Record]:
 
 
 async def count_in_guild(db: Session, guild: int) -> int:
-    return int((await db.run("SELECT count(*) FROM campaign WHERE guild = ?", guild))[0][0])
+    return await db.fetch_int("SELECT count(*) FROM campaign WHERE guild = ?", guild) or 0
 
 
 async def create(db: Session, record: Record) -> Record:
-    rows = await db.run(
+    sql = (
         "INSERT INTO campaign (guild, ruleset, gms, revision, undo_to, state) "
-        "VALUES (?, ?, '[]', ?, ?, ?) RETURNING id, (SELECT era FROM host)",
-        record.guild,
-        record.ruleset.key,
-        record.revision,
-        record.undo_to,
-        encode_state(record.ruleset, record.state),
+        "VALUES (?, ?, '[]', ?, ?, ?) RETURNING id, (SELECT era FROM host)"
     )
-    return replace(record, id=rows[0][0], era=rows[0][1])
+    key, state = record.ruleset.key, encode_state(record.ruleset, record.state)
+    ((id, era),) = await db.run(sql, record.guild, key, record.revision, record.undo_to, state)
+    return replace(record, id=id, era=era)
 
 
 async def set_gms(db: Session, id: int, gms: Sequence[Mention]) -> None:
     """Set the GMs of the campaign's whole family."""
     await db.run(f"UPDATE campaign SET gms = ?2 WHERE id IN ({_FAMILY})", id, as_json(gms))
-    await db.run(
-        f"INSERT OR IGNORE INTO participant SELECT value, family.id "
-        f"FROM ({_FAMILY}) AS family, json_each(?2)",
-        id,
-        as_json([gm.id for gm in gms if gm.kind == "user"]),
-    )
+    await db.run(_LIST_GMS_AS_PARTICIPANTS, id)
 
 
 async def set_blocked(db: Session, id: int, blocked: Sequence[str]) -> None:
@@ -186,8 +204,7 @@ async def set_blocked(db: Session, id: int, blocked: Sequence[str]) -> None:
 
 async def revision_restored_to(db: Session, id: int, era: int) -> int | None:
     """Return the campaign's revision in the backup whose restoring ended that era, if any."""
-    rows = await db.run("SELECT revision FROM past WHERE campaign = ? AND era = ?", id, era)
-    return int(rows[0][0]) if rows else None
+    return await db.fetch_int("SELECT revision FROM past WHERE campaign = ? AND era = ?", id, era)
 
 
 async def links_in_guild(db: Session, guild: int) -> list[ChannelLink]:
@@ -205,9 +222,7 @@ async def links_in_channel(db: Session, guild: int, channel: int) -> list[Channe
 
 async def home_channel(db: Session, id: int) -> int | None:
     """Return the oldest channel that plays the campaign, or None if it is parked."""
-    rows = await db.run("SELECT min(id) FROM channel WHERE campaign = ? AND playing", id)
-    channel: int | None = rows[0][0]
-    return channel
+    return await db.fetch_int("SELECT min(id) FROM channel WHERE campaign = ? AND playing", id)
 
 
 async def play_in_channel(db: Session, channel: int, record: Record) -> None:
@@ -227,18 +242,12 @@ async def unlink(db: Session, channel: int, campaign: int) -> None:
 
 async def attach_split(db: Session, id: int, parent: int, thread: int) -> None:
     """Make a campaign the split of `parent` in that thread, with the family's GMs and blocks."""
-    await db.run(
+    sql = (
         "UPDATE campaign SET split_in = ?3, (origin, gms, blocked) = "
-        "(SELECT ifnull(origin, id), gms, blocked FROM campaign WHERE id = ?2) WHERE id = ?1",
-        id,
-        parent,
-        thread,
+        "(SELECT ifnull(origin, id), gms, blocked FROM campaign WHERE id = ?2) WHERE id = ?1"
     )
-    await db.run(
-        "INSERT OR IGNORE INTO participant SELECT value ->> 'id', campaign.id "
-        "FROM campaign, json_each(gms) WHERE campaign.id = ? AND value ->> 'kind' = 'user'",
-        id,
-    )
+    await db.run(sql, id, parent, thread)
+    await db.run(_LIST_GMS_AS_PARTICIPANTS, id)
 
 
 async def relative_ids(db: Session, id: int) -> list[int]:

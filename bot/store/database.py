@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 import threading
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, closing, contextmanager, suppress
+from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
@@ -35,6 +35,7 @@ _CAUSE_AND_ADVICE = {
 _OLDEST_SQLITE = (3, 38)
 
 T = TypeVar("T")
+Rulesets = Mapping[str, Ruleset]  # by key
 
 RESTARTING = "I am restarting, and nothing was changed. Try again in a moment."
 
@@ -153,6 +154,11 @@ class Session:
     async def run(self, sql: str, *values: object) -> list[Any]:
         return list(await self._db.execute_fetchall(sql, values))
 
+    async def fetch_int(self, sql: str, *values: object) -> int | None:
+        """Return the one number that the query selects, or None if it finds no row or NULL."""
+        rows = await self.run(sql, *values)
+        return rows[0][0] if rows else None
+
     async def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         await self._db.executemany(sql, rows)
 
@@ -175,20 +181,19 @@ class Session:
 
     async def count_changes(self) -> int:
         """Return how many rows have been written since the store was opened."""
-        ((rows,),) = await self.run("SELECT total_changes()")
-        return int(rows)
+        return await self.fetch_int("SELECT total_changes()") or 0
 
     async def checkpoint(self) -> bool:
         """Move the write-ahead log, where erased pages linger too, into the database's one file.
 
         This neither fails nor waits for a reader. It returns whether the log is now empty.
         """
-        ((timeout,),) = await self.run("PRAGMA busy_timeout")
+        timeout = await self.fetch_int("PRAGMA busy_timeout")
         await self.run("PRAGMA busy_timeout = 0")
-        busy = True
         try:
-            with suppress(sqlite3.OperationalError):
-                ((busy, _, _),) = await self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+            ((busy, _, _),) = await self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.OperationalError:
+            return False
         finally:
             await self.run(f"PRAGMA busy_timeout = {timeout}")
         return not busy
@@ -197,9 +202,7 @@ class Session:
 class Store:
     """The open database, with the locks and the queue that requests share."""
 
-    def __init__(
-        self, db: aiosqlite.Connection, path: Path, rulesets: Mapping[str, Ruleset]
-    ) -> None:
+    def __init__(self, db: aiosqlite.Connection, path: Path, rulesets: Rulesets) -> None:
         self.path, self.rulesets = path, rulesets
         self.stopping = threading.Event()
         self.slow_work = SlowWork(self.stopping, Stopping)
@@ -248,7 +251,7 @@ class Store:
 
 
 @asynccontextmanager
-async def connect(path: Path, rulesets: Mapping[str, Ruleset]) -> AsyncIterator[Store]:
+async def connect(path: Path, rulesets: Rulesets) -> AsyncIterator[Store]:
     async with aiosqlite.connect(path, isolation_level=None) as db:
         await db.executescript(_SETUP)
         store = Store(db, path, rulesets)

@@ -122,7 +122,7 @@ class _Progress(Struct, frozen=True):
     """A row of the erasure table, for an erasure that has begun."""
 
     id: int
-    erased: Eraser
+    eraser: Eraser
     asked_at: int  # the campaign's revision when the user asked
     record: Record  # with the state, revision and undo_to of the next entry to scrub
 
@@ -241,32 +241,32 @@ async def _start_or_resume_oldest(db: Session, campaign: int) -> _Progress | Non
     id, user, characters, spared, asked_at, seq, undo_to, state, guild = rows[0]
     record = await campaigns.by_id(db, guild, campaign)
     assert record
-    erased = Eraser(user, _IDS.decode(characters), _IDS.decode(spared))
+    eraser = Eraser(user, _IDS.decode(characters), _IDS.decode(spared))
     if state is None:
         async with db.transaction():
-            return await _erase_from_current_state(db, _Progress(id, erased, asked_at, record))
+            return await _erase_from_current_state(db, _Progress(id, eraser, asked_at, record))
     past = campaigns.state_decoder(record.ruleset).decode(state)
     record = replace(record, state=past, revision=seq, undo_to=undo_to)
-    return _Progress(id, erased, asked_at, record)
+    return _Progress(id, eraser, asked_at, record)
 
 
 async def _erase_from_current_state(db: Session, progress: _Progress) -> _Progress:
     """Remove the user from the campaign's current state, and save the old state as progress."""
-    old, erased = progress.record, progress.erased
+    old, eraser = progress.record, progress.eraser
     sql = f"DELETE FROM ownership WHERE campaign = ? AND {_CHARACTER_IN}"
-    await db.run(sql, old.id, as_json(erased.characters))
+    await db.run(sql, old.id, as_json(eraser.characters))
     await db.run("DELETE FROM redo WHERE campaign = ?", old.id)
     # A trigger deleted the user's ownership rows at queueing, so these characters are newer.
     sql = "SELECT character FROM ownership WHERE campaign = ? AND user = ?"
-    erased = replace(erased, spared={id for (id,) in await db.run(sql, old.id, erased.user)})
-    new = replace(old, state=erased.scrub_state(old.state))
+    eraser = replace(eraser, spared={id for (id,) in await db.run(sql, old.id, eraser.user)})
+    new = replace(old, state=eraser.scrub_state(old.state))
     events = [Event("Someone erased their data")]
     await journal.save(db, old, new, events, journal.Author(None), undoable=False)
     removed = len(old.state.characters) - len(new.state.characters)
     sql = "UPDATE erasure SET spared = ?, removed = ? WHERE id = ?"
-    await db.run(sql, as_json(erased.spared), removed, progress.id)
+    await db.run(sql, as_json(eraser.spared), removed, progress.id)
     await _save_progress(db, progress.id, old)
-    return replace(progress, erased=erased)
+    return replace(progress, eraser=eraser)
 
 
 async def _save_progress(db: Session, id: int, record: Record) -> None:
@@ -278,19 +278,19 @@ def _scrub_batch(
     db: sqlite3.Connection, progress: _Progress
 ) -> tuple[list[tuple[object, ...]], Record]:
     """Return the next batch of journal rows as scrubbed, and the campaign as it was before them."""
-    record, erased = progress.record, progress.erased
-    state, undo_to, scrubbed = record.state, record.undo_to, erased.scrub_state(record.state)
+    record, eraser = progress.record, progress.eraser
+    state, undo_to, scrubbed = record.state, record.undo_to, eraser.scrub_state(record.state)
     rows: list[tuple[object, ...]] = []
     bytes_left, deadline = journal.BATCH_BYTES, time.monotonic() + _BATCH_SECONDS
     for done, entry in enumerate(journal.newest_first(db, record.id, record.revision), 1):
-        events, image = erased.scrub_events(entry.events), NO_IMAGE
+        events, image = eraser.scrub_events(entry.events), NO_IMAGE
         if entry.seq <= undo_to and entry.can_be_undone:
             try:
                 state = history.apply_image(record.ruleset, state, entry.before)
             except msgspec.DecodeError:
                 undo_to = 0  # damage ends the undo history, and must not stop the erasure
             else:
-                after, scrubbed, undo_to = scrubbed, erased.scrub_state(state), entry.previous
+                after, scrubbed, undo_to = scrubbed, eraser.scrub_state(state), entry.previous
                 image = history.make_image(after, scrubbed)
         if image == NO_EDITS and not events:
             image = NO_IMAGE
@@ -308,19 +308,19 @@ async def _save_batch(
     db: Session, progress: _Progress, rows: list[tuple[object, ...]], earlier: Record
 ) -> None:
     """Store a scrubbed batch and the progress. After the last batch, mark the erasure finished."""
-    erased, span = progress.erased, (earlier.id, earlier.revision + 1, progress.record.revision)
+    eraser, span = progress.eraser, (earlier.id, earlier.revision + 1, progress.record.revision)
     within = "campaign = ? AND seq BETWEEN ? AND ?"
     sql = "UPDATE journal SET about = ?, events = ?, before = ? WHERE campaign = ? AND seq = ?"
     await db.run_many(sql, rows)
     sql = "UPDATE journal SET actor = NULL, interaction = NULL, step = NULL"
-    user_and_revision = erased.user, progress.asked_at
+    user_and_revision = eraser.user, progress.asked_at
     await db.run(f"{sql} WHERE {within} AND actor = ? AND seq <= ?", *span, *user_and_revision)
     # Someone else's press key may hold an erased character's name, as it was typed.
     named = f"SELECT seq FROM appearance WHERE {within} AND {_CHARACTER_IN}"
     sql = f"UPDATE journal SET step = NULL WHERE campaign = ? AND seq IN ({named})"
-    await db.run(f"{sql} AND step LIKE '%[%'", earlier.id, *span, as_json(erased.characters))
+    await db.run(f"{sql} AND step LIKE '%[%'", earlier.id, *span, as_json(eraser.characters))
     sql = f"DELETE FROM appearance WHERE {within} AND {_CHARACTER_IN}"
-    await db.run(sql, *span, as_json(erased.characters))
+    await db.run(sql, *span, as_json(eraser.characters))
     if earlier.revision:
         await _save_progress(db, progress.id, earlier)
     else:

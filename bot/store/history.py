@@ -11,7 +11,7 @@ from bot.engine import validation
 from bot.engine.formatting import event_title
 from bot.engine.ruleset import Ruleset
 from bot.engine.state import Campaign, Event, Serial, Stored, UserId
-from bot.store import campaigns
+from bot.store.campaigns import Record, state_decoder
 
 Key = int | str
 _REMOVED = Raw()
@@ -33,8 +33,8 @@ class Edit(Stored, frozen=True):
     place: Serial | None = None
 
 
-def _set_edit(at: tuple[Key, ...], value: object, place: int | None = None) -> Edit:
-    return Edit(at, Raw(msgspec.json.encode(value)), place)
+def as_raw(value: object) -> Raw:
+    return Raw(msgspec.json.encode(value))
 
 
 def edits_between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> list[Edit]:
@@ -49,13 +49,13 @@ def edits_between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> list[Edit]:
         edits += [Edit((*at, key)) for key in start if key not in end]
         for place, (key, new) in enumerate(end.items()):
             if key not in start:
-                edits.append(_set_edit((*at, key), new, place if place < len(end) - 1 else None))
+                edits.append(Edit((*at, key), as_raw(new), place if place < len(end) - 1 else None))
             elif start[key] != new:
                 edits += edits_between(start[key], new, (*at, key))
     elif isinstance(start, tuple) and isinstance(end, tuple) and start[: len(end)] == end:
         edits.append(Edit((*at, len(end))))
     else:
-        edits.append(_set_edit(at, end))
+        edits.append(Edit(at, as_raw(end)))
     return edits
 
 
@@ -110,7 +110,7 @@ def _does_not_fit(edit: Edit) -> msgspec.ValidationError:
     return msgspec.ValidationError(f"an edit at {list(edit.at)} does not fit the campaign")
 
 
-_EDITS = msgspec.json.Decoder(list[Edit])
+EDITS = msgspec.json.Decoder(list[Edit])
 
 
 class Entry(Stored, frozen=True):
@@ -143,7 +143,7 @@ class Entry(Stored, frozen=True):
 
 def make_image(start: Campaign, end: Campaign) -> Raw:
     """Return, as JSON, the edits that turn `start` into `end`."""
-    return Raw(msgspec.json.encode(edits_between(start, end)))
+    return as_raw(edits_between(start, end))
 
 
 def with_current_choices(past: Campaign, now: Campaign) -> Campaign:
@@ -160,7 +160,7 @@ def with_current_choices(past: Campaign, now: Campaign) -> Campaign:
 
 def apply_image(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campaign:
     """Return the campaign with the image's edits applied. Players' current choices are kept."""
-    edited, untouched = with_edits(campaign, _EDITS.decode(image)), {}
+    edited, untouched = with_edits(campaign, EDITS.decode(image)), {}
     if isinstance(edited.characters, dict):
         # Most of a large party is untouched, and need not be written out and read again.
         untouched = {
@@ -168,7 +168,7 @@ def apply_image(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campaign:
         }
         touched = {id: c for id, c in edited.characters.items() if id not in untouched}
         edited = replace(edited, characters=touched)
-    past = campaigns.state_decoder(ruleset).decode(msgspec.json.encode(edited))
+    past = state_decoder(ruleset).decode(msgspec.json.encode(edited))
     past = replace(past, characters=dict(sorted((untouched | past.characters).items())))
     return with_current_choices(past, campaign)
 
@@ -182,25 +182,20 @@ def users_in(campaign: Campaign) -> set[int]:
 
 
 def past_states(
-    ruleset: Ruleset,
-    campaign: Campaign,
-    undo_to: int,
-    newest_first: Iterable[Entry],
-    restore: Restore = apply_image,
+    record: Record, newest_first: Iterable[Entry], restore: Restore = apply_image
 ) -> Iterator[tuple[Entry, Campaign | None, Campaign]]:
     """Yield each entry, the state before it (None if undo cannot reach that), and the one after."""
+    campaign, undo_to = record.state, record.undo_to
     for entry in newest_first:
         if entry.seq <= undo_to and entry.can_be_undone:
-            before = restore(ruleset, campaign, entry.before)
+            before = restore(record.ruleset, campaign, entry.before)
             yield entry, before, campaign
             campaign, undo_to = before, entry.previous
         else:
             yield entry, None, campaign
 
 
-def step_faults(
-    ruleset: Ruleset, before: Campaign, after: Campaign, revision: int
-) -> Iterator[str]:
+def step_faults(record: Record, before: Campaign, after: Campaign) -> Iterator[str]:
     """Yield what is invalid in the state `before`, given that `after` is valid.
 
     If only sheets differ, the unchanged characters are not checked again.
@@ -213,23 +208,17 @@ def step_faults(
     }
     if before.rest is None and before == replace(after, characters=after.characters | sheets):
         before = before.without(unchanged)
-    return validation.find_campaign_problems(ruleset, before, revision)
+    return validation.find_campaign_problems(record.ruleset, before, record.revision)
 
 
-def faults(
-    ruleset: Ruleset,
-    campaign: Campaign,
-    revision: int,
-    undo_to: int,
-    newest_first: Iterable[Entry],
-) -> Iterator[str]:
+def find_faults(record: Record, newest_first: Iterable[Entry]) -> Iterator[str]:
     """Yield what is invalid in the campaign, and in each past state that undo could reach."""
-    yield from validation.find_campaign_problems(ruleset, campaign, revision)
-    expected = revision
-    for entry, before, after in past_states(ruleset, campaign, undo_to, newest_first):
+    yield from validation.find_campaign_problems(record.ruleset, record.state, record.revision)
+    expected = record.revision
+    for entry, before, after in past_states(record, newest_first):
         if entry.seq != expected:
             yield f"its history is out of order at entry {expected}"
             return
         expected -= 1
-        for fault in step_faults(ruleset, before, after, revision) if before else ():
+        for fault in step_faults(record, before, after) if before else ():
             yield f"before entry {entry.seq}, {fault}"

@@ -11,10 +11,9 @@ from msgspec.structs import replace
 
 from bot.engine.settings import Deadline, seconds_to_finish
 from bot.engine.state import Campaign, Event
-from bot.store import history
 from bot.store.campaigns import Record, as_json, encode_state
 from bot.store.database import Session
-from bot.store.history import NO_IMAGE, Entry
+from bot.store.history import NO_IMAGE, Entry, make_image
 
 # The guild id of a campaign that is still being imported, or is being deleted.
 HIDDEN_GUILD = 0
@@ -133,9 +132,7 @@ def prepare(
     rest = rest or (new.state.finished if rest_step else None)  # it began and ended at once
     entry = Entry(seq, int(time.time()), new.state.clock, tuple(events), author.user)
     if undoable:
-        entry = replace(
-            entry, before=history.make_image(new.state, old.state), previous=old.undo_to
-        )
+        entry = replace(entry, before=make_image(new.state, old.state), previous=old.undo_to)
         entry = replace(entry, rest=rest.id if rest else 0, rest_step=rest_step)
     deadline = _deadline_after(old, new.state, entry.at)
     new = replace(new, revision=seq, undo_to=seq if undoable else new.undo_to, deadline=deadline)

@@ -3,7 +3,7 @@
 import logging
 import os
 import sqlite3
-from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -11,12 +11,11 @@ import msgspec
 
 from bot.engine.ruleset import Ruleset
 from bot.store import backups, campaigns, database, erasure, history
-from bot.store.database import READ_ONLY, RESTORE_ADVICE, Session, StoreError
+from bot.store.database import READ_ONLY, RESTORE_ADVICE, Rulesets, Session, StoreError
 from bot.store.journal import HIDDEN_GUILD
 from bot.store.migrations.upgrade import upgrade_database
 
 logger = logging.getLogger("respite")
-
 
 _APPLICATION_ID = int.from_bytes(b"RSPT")
 
@@ -39,19 +38,18 @@ def page_faults(db: sqlite3.Connection) -> Iterator[str]:
         yield "some rows belong to a campaign that is not there"
 
 
-def find_faults(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> Iterator[str]:
+def find_faults(db: sqlite3.Connection, rulesets: Rulesets) -> Iterator[str]:
     yield from page_faults(db)
-    for row in db.execute(
-        f"SELECT {campaigns.COLUMNS} FROM campaign WHERE guild != {HIDDEN_GUILD}"
-    ):
+    sql = f"SELECT {campaigns.COLUMNS} FROM campaign WHERE guild != {HIDDEN_GUILD}"
+    for row in db.execute(sql):
         try:
             record = campaigns.from_row(row, rulesets)
         except StoreError as error:
             yield error.cause
             continue
         try:
-            for at, entries in erasure.history_segments(db, record):
-                for fault in history.faults(at.ruleset, at.state, at.revision, at.undo_to, entries):
+            for start, entries in erasure.history_segments(db, record):
+                for fault in history.find_faults(start, entries):
                     yield f"campaign {record.id} is unsound: {fault}"
         except msgspec.DecodeError as error:
             yield f"campaign {record.id} has an unreadable journal entry: {error}"
@@ -68,7 +66,7 @@ def read_migrations(root: Path) -> tuple[str, ...]:
 MIGRATIONS = read_migrations(Path(__file__).with_name("migrations"))
 
 
-def migrate(path: Path, rulesets: Mapping[str, Ruleset], migrations: Sequence[str]) -> bool:
+def migrate(path: Path, rulesets: Rulesets, migrations: Sequence[str]) -> bool:
     """Bring the file up to date, or leave it exactly as it was. Returns whether it is new."""
     version = 0
     if path.exists():
@@ -99,7 +97,7 @@ def migrate(path: Path, rulesets: Mapping[str, Ruleset], migrations: Sequence[st
 
 
 def begin_upgrade(
-    db: sqlite3.Connection, rulesets: Mapping[str, Ruleset], migrations: Sequence[str], done: int
+    db: sqlite3.Connection, rulesets: Rulesets, migrations: Sequence[str], done: int
 ) -> None:
     """Run the migrations in a transaction that is left for the caller to check and commit."""
     db.execute("PRAGMA secure_delete = ON")  # or a later erasure would miss what is rewritten
@@ -150,9 +148,9 @@ async def recognise_application(db: Session, application: int, joined: Collectio
 
     One that names no application yet adopts one that is in most of its servers.
     """
-    ((owner,),) = await db.run("SELECT application FROM host")
+    owner = await db.fetch_int("SELECT application FROM host")
     if owner is not None:
-        return bool(owner == application)
+        return owner == application
     rows = await db.run("SELECT guild FROM campaign WHERE guild EXCEPT SELECT guild FROM departure")
     expected = {guild for (guild,) in rows}
     if expected and 2 * len(expected.intersection(joined)) <= len(expected):

@@ -5,12 +5,16 @@ from collections.abc import Collection, Sequence
 import msgspec
 from msgspec import Struct
 
-from bot.store.campaigns import as_json
+from bot.store.campaigns import Record, as_json
 from bot.store.database import Session
 
 _STRAYS_AT_ONCE = 50
-
 _RECENT_ENTRIES = 500
+# The entries of campaign ?1, near its revision ?2, that user ?3 has made since the time ?4.
+_RECENT_BY_USER = (
+    "SELECT 1 FROM journal "
+    f"WHERE campaign = ?1 AND seq > ?2 - {_RECENT_ENTRIES} AND actor = ?3 AND at > ?4"
+)
 
 
 class StrayMessage(Struct, frozen=True):
@@ -65,13 +69,8 @@ async def put_board(db: Session, campaign: int, channel: int, message: int) -> N
 
 async def put_card(db: Session, campaign: int, channel: int, message: int) -> None:
     """Record where the rest card is, unless a newer one has been posted since."""
-    await db.run(
-        "UPDATE campaign SET card_channel = ?2, card_message = ?3 "
-        "WHERE id = ?1 AND ifnull(card_message, 0) < ?3",
-        campaign,
-        channel,
-        message,
-    )
+    sql = "UPDATE campaign SET card_channel = ?2, card_message = ?3 WHERE id = ?1"
+    await db.run(f"{sql} AND ifnull(card_message, 0) < ?3", campaign, channel, message)
 
 
 async def forget_message(db: Session, campaign: int, message: int) -> None:
@@ -100,8 +99,7 @@ async def remove_ending(db: Session, campaign: int, message: int) -> None:
 
 async def campaign_played_in(db: Session, channel: int) -> int | None:
     """Return the id of the channel's own campaign, if it has one."""
-    rows = await db.run("SELECT campaign FROM channel WHERE id = ? AND playing", channel)
-    return rows[0][0] if rows else None
+    return await db.fetch_int("SELECT campaign FROM channel WHERE id = ? AND playing", channel)
 
 
 async def strays_due(db: Session, now: int) -> list[StrayMessage]:
@@ -121,13 +119,8 @@ async def remove_stray(db: Session, stray: StrayMessage) -> None:
 async def _set_ping_column(
     db: Session, campaign: int, rest: int, column: str, value: object
 ) -> None:
-    await db.run(
-        f"INSERT INTO ping (campaign, rest, {column}) VALUES (?1, ?2, ?3) "
-        f"ON CONFLICT DO UPDATE SET {column} = ?3",
-        campaign,
-        rest,
-        value,
-    )
+    sql = f"INSERT INTO ping (campaign, rest, {column}) VALUES (?1, ?2, ?3)"
+    await db.run(f"{sql} ON CONFLICT DO UPDATE SET {column} = ?3", campaign, rest, value)
 
 
 async def pings_of_rest(
@@ -172,7 +165,7 @@ async def set_pinged(db: Session, campaign: int, rest: int, pinged: Collection[i
 async def nudged_at(db: Session, campaign: int, rest: int) -> int:
     """Return the time of the last nudge in that rest or any later one, or 0."""
     sql = "SELECT max(nudged_at) FROM ping WHERE campaign = ? AND rest >= ?"
-    return (await db.run(sql, campaign, rest))[0][0] or 0
+    return await db.fetch_int(sql, campaign, rest) or 0
 
 
 async def set_nudged(db: Session, campaign: int, rest: int, at: int) -> None:
@@ -183,30 +176,14 @@ async def set_withdrawn(db: Session, campaign: int, rest: int, seq: int) -> None
     await _set_ping_column(db, campaign, rest, "withdrawn", seq)
 
 
-async def withdrew_lately(db: Session, campaign: int, revision: int, user: int, since: int) -> bool:
+async def withdrew_lately(db: Session, record: Record, user: int, since: int) -> bool:
     """Return whether the user has lately withdrawn a request for a rest, or had one undone."""
-    rows = await db.run(
-        "SELECT 1 FROM journal WHERE campaign = ?1 AND seq > ?2 AND actor = ?3 AND at > ?4 "
-        "AND (seq = rest AND undone OR seq IN (SELECT withdrawn FROM ping WHERE campaign = ?1))",
-        campaign,
-        revision - _RECENT_ENTRIES,
-        user,
-        since,
-    )
-    return bool(rows)
+    withdrawn = "SELECT withdrawn FROM ping WHERE campaign = ?1"
+    sql = f"{_RECENT_BY_USER} AND (seq = rest AND undone OR seq IN ({withdrawn}))"
+    return bool(await db.run(sql, record.id, record.revision, user, since))
 
 
-async def asked_lately(
-    db: Session, campaign: int, revision: int, user: int, since: int, headline: str
-) -> bool:
+async def asked_lately(db: Session, record: Record, user: int, since: int, headline: str) -> bool:
     """Return whether the user has lately made a request with this headline."""
-    rows = await db.run(
-        "SELECT 1 FROM journal WHERE campaign = ? AND seq > ? AND actor = ? AND at > ? "
-        "AND events ->> '$[0].headline' = ?",
-        campaign,
-        revision - _RECENT_ENTRIES,
-        user,
-        since,
-        headline,
-    )
-    return bool(rows)
+    sql = f"{_RECENT_BY_USER} AND events ->> '$[0].headline' = ?5"
+    return bool(await db.run(sql, record.id, record.revision, user, since, headline))

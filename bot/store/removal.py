@@ -15,11 +15,8 @@ _SMALL_ROWS_PER_BATCH = 4 * BATCH_ROWS
 
 async def add_departure(db: Session, guild: int, now: int) -> None:
     """Note that a server has removed the bot, if it has any campaign."""
-    sql = (
-        "INSERT OR REPLACE INTO departure (guild, at) "
-        "SELECT guild, ? FROM campaign WHERE guild = ? LIMIT 1"
-    )
-    await db.run(sql, now, guild)
+    row = "SELECT guild, ? FROM campaign WHERE guild = ? LIMIT 1"
+    await db.run(f"INSERT OR REPLACE INTO departure (guild, at) {row}", now, guild)
 
 
 async def remove_departure(db: Session, guild: int) -> None:
@@ -36,12 +33,8 @@ async def reconcile_departures(db: Session, joined: Collection[int], now: int) -
     joined_ids, ids = "(SELECT value FROM json_each(?1))", as_json([HIDDEN_GUILD, *joined])
     async with db.transaction():
         await db.run(f"DELETE FROM departure WHERE guild IN {joined_ids}", ids)
-        await db.run(
-            f"INSERT OR IGNORE INTO departure (guild, at) "
-            f"SELECT guild, ?2 FROM campaign WHERE guild NOT IN {joined_ids}",
-            ids,
-            now,
-        )
+        absent = f"SELECT guild, ?2 FROM campaign WHERE guild NOT IN {joined_ids}"
+        await db.run(f"INSERT OR IGNORE INTO departure (guild, at) {absent}", ids, now)
 
 
 async def _hide(db: Session, where: str, value: int | str) -> None:
@@ -75,10 +68,9 @@ async def _delete_batch(store: Store, campaign: int) -> bool:
             return True
         for table, key in _GROWING_TABLES.items():
             keys = f"SELECT {key} FROM {table} WHERE campaign = ?1 LIMIT {_SMALL_ROWS_PER_BATCH}"
-            await db.run(
-                f"DELETE FROM {table} WHERE campaign = ?1 AND ({key}) IN ({keys})", campaign
-            )
-            if await db.run("SELECT changes()") != [(0,)]:
+            sql = f"DELETE FROM {table} WHERE campaign = ?1 AND ({key}) IN ({keys})"
+            await db.run(sql, campaign)
+            if await db.fetch_int("SELECT changes()"):
                 return True
         await db.run("DELETE FROM campaign WHERE id = ?", campaign)
         await db.checkpoint()
@@ -119,10 +111,9 @@ async def delete_departed_servers(store: Store, left_before: int) -> int:
     purged = 0
     while True:
         async with store.session() as db, db.transaction():
-            due = await db.run("SELECT guild FROM departure WHERE at <= ? LIMIT 1", left_before)
-            if not due:
+            sql = "SELECT guild FROM departure WHERE at <= ? LIMIT 1"
+            if (guild := await db.fetch_int(sql, left_before)) is None:
                 break
-            ((guild,),) = due
             await _hide(db, "guild = ?", guild)
             await remove_departure(db, guild)
         purged += 1

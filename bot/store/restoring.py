@@ -4,15 +4,12 @@ import os
 import secrets
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.engine.ruleset import Ruleset
 from bot.store import backups, database, opening
-from bot.store.database import RESTORE_ADVICE, StoreError
-
-Rulesets = Mapping[str, Ruleset]
+from bot.store.database import RESTORE_ADVICE, Rulesets, StoreError
 
 
 def read_format_number(path: Path) -> int:

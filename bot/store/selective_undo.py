@@ -142,7 +142,7 @@ def _plan_keeping(record: Record, target: PastStep, newer: Sequence[PastStep]) -
     new_links = []
     for step in newer:
         after = _revert_characters(target, ids, step.after)
-        if fault := next(history.step_faults(record.ruleset, after, state, record.revision), None):
+        if fault := next(history.step_faults(record, after, state), None):
             why = f"Without it, after entry {step.entry.seq}, {fault}."
             raise UndoConflict(target.entry, why, len(newer))
         new_links.append(StepLink(step.entry.seq, previous, history.make_image(after, state)))
@@ -156,9 +156,8 @@ def plan_undo(
 ) -> UndoPlan | None:
     """Plan an undo of entry `seq`, or of that character's last step. None if it is too old."""
     entries = islice(journal.newest_first(db, record.id, record.undo_to), MAX_ENTRIES)
-    walk = history.past_states(record.ruleset, record.state, record.undo_to, entries)
     newer: list[PastStep] = []
-    for entry, before, after in walk:
+    for entry, before, after in history.past_states(record, entries):
         if before is None:
             continue
         step = PastStep(entry, before, after)

@@ -18,6 +18,7 @@ from bot.store import history, journal
 from bot.store.campaigns import Record, as_json
 from bot.store.database import Session
 from bot.store.history import NO_IMAGE, Entry
+from bot.store.journal import Author, image_to_column
 
 MAX_ENTRIES = 1000  # that one undo may read or take back
 _MAX_BYTES = 4 * 2**20
@@ -72,8 +73,7 @@ def plan_rest_undo(db: sqlite3.Connection, record: Record) -> UndoPlan | None:
     entries: list[Entry] = []
     bytes_left, approved, name = _MAX_BYTES, False, ""
     newest_first = journal.newest_first(db, record.id, record.undo_to)
-    walk = history.past_states(record.ruleset, record.state, record.undo_to, newest_first)
-    for entry, before, after in walk:
+    for entry, before, after in history.past_states(record, newest_first):
         if before is None:
             continue
         entries.append(replace(entry, events=entry.events[:1], before=NO_IMAGE))
@@ -93,20 +93,18 @@ def plan_rest_undo(db: sqlite3.Connection, record: Record) -> UndoPlan | None:
 
 async def _save_links(db: Session, campaign: int, links: Sequence[StepLink]) -> None:
     sql = "UPDATE journal SET previous = ?, before = ? WHERE campaign = ? AND seq = ?"
-    rows = [
-        (link.previous, journal.image_to_column(link.before), campaign, link.seq) for link in links
-    ]
+    rows = [(link.previous, image_to_column(link.before), campaign, link.seq) for link in links]
     await db.run_many(sql, rows)
 
 
 async def save_undo(
-    db: Session, old: Record, new: Record, plan: UndoPlan, events: list[Event], by: journal.Author
+    db: Session, old: Record, new: Record, plan: UndoPlan, events: list[Event], by: Author
 ) -> Record:
     """Save an undo that turns the campaign from `old` to `new`. Return the campaign as saved."""
     seqs = as_json([entry.seq for entry in plan.entries])
     if not plan.new_links:
         new = replace(new, undo_to=plan.entries[-1].previous)
-    image = journal.image_to_column(history.make_image(new.state, old.state))
+    image = image_to_column(history.make_image(new.state, old.state))
     async with db.transaction():
         await db.run(_SET_UNDONE, True, old.id, seqs)
         await _save_links(db, old.id, plan.new_links)
@@ -136,7 +134,7 @@ async def has_redo_row(db: Session, campaign: int, undo: int) -> bool:
 
 
 async def save_redo(
-    db: Session, old: Record, new: Record, undo: RedoRow, events: list[Event], by: journal.Author
+    db: Session, old: Record, new: Record, undo: RedoRow, events: list[Event], by: Author
 ) -> Record:
     """Save a Redo that turns the campaign from `old` to `new`. Return the campaign as saved."""
     new = replace(new, undo_to=undo.undo_to_before)

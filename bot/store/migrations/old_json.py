@@ -11,19 +11,14 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.store.history import Edit
+from bot.store.history import EDITS, Edit, as_raw
 
 # What becomes of the fields of stored JSON, by name, or under "*" for any id: either the changes
 # inside a field, or a function from its value to the fields that take its place.
 Changes = Mapping[str, "Changes | Callable[[Any], Mapping[str, object]]"]
 
 _FIELDS = msgspec.json.Decoder(dict[str, Raw])
-_EDITS = msgspec.json.Decoder(list[Edit])
 _PAIR = msgspec.json.Decoder(tuple[Raw, Raw])
-
-
-def _raw(value: object) -> Raw:
-    return Raw(msgspec.json.encode(value))
 
 
 def rewrite_state(old: Raw, changes: Changes) -> Raw:
@@ -40,7 +35,7 @@ def rewrite_state(old: Raw, changes: Changes) -> Raw:
             new |= change(msgspec.json.decode(value))
         else:
             new[name] = rewrite_state(value, change) if change else value
-    return _raw(new)
+    return as_raw(new)
 
 
 def _rewrite_edit(edit: Edit, changes: Changes) -> list[Edit]:
@@ -53,7 +48,7 @@ def _rewrite_edit(edit: Edit, changes: Changes) -> list[Edit]:
             if depth < len(edit.at) or not edit.to:
                 return []
             fields = change(msgspec.json.decode(edit.to)).items()
-            return [Edit((*edit.at[:-1], name), _raw(to), edit.place) for name, to in fields]
+            return [Edit((*edit.at[:-1], name), as_raw(to), edit.place) for name, to in fields]
         changes = change
     return [replace(edit, to=rewrite_state(edit.to, changes))]
 
@@ -63,7 +58,7 @@ def rewrite_image(old: Raw, changes: Changes, version: int) -> Raw:
     try:
         if version == 1:
             campaign, added = _PAIR.decode(old)
-            return _raw((rewrite_state(campaign, changes), added))
-        return _raw([new for edit in _EDITS.decode(old) for new in _rewrite_edit(edit, changes)])
+            return as_raw((rewrite_state(campaign, changes), added))
+        return as_raw([new for edit in EDITS.decode(old) for new in _rewrite_edit(edit, changes)])
     except msgspec.DecodeError:
         return old

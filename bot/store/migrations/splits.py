@@ -2,29 +2,20 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from bot.engine.ruleset import Ruleset
-from bot.store import blocks, campaigns
-from bot.store.campaigns import Record, as_json
-from bot.store.database import StoreError
+from bot.store.campaigns import Record, as_json, with_benched
 
 _SPLIT, _GM_REMOVED = "The party splits", "A GM is removed"  # as format 2 worded them
 _LONGEST_MOVE_SECONDS = 5
 
 
-def link_splits(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]) -> None:
+def link_splits(db: sqlite3.Connection, campaigns: Iterable[Record]) -> None:
     """Give each split its `origin`, and campaigns with one origin the same GMs and blocks."""
-    records = {}
-    for row in db.execute(
-        f"SELECT {campaigns.COLUMNS} FROM campaign "
-        "WHERE guild AND guild IN (SELECT guild FROM campaign WHERE split_in NOTNULL)"
-    ):
-        with suppress(StoreError):  # the check that follows the upgrade reports it
-            records[row[0]] = campaigns.from_row(row, rulesets)
+    guilds = {guild for (guild,) in db.execute("SELECT guild FROM campaign WHERE split_in NOTNULL")}
+    records = {record.id: record for record in campaigns if record.guild in guilds}
     began = {id: _newest_rowid(db, id, _SPLIT) for id, r in records.items() if r.split_in}
     origins: dict[int, int] = {}
     for id in sorted(began, key=began.__getitem__):
@@ -104,9 +95,8 @@ def _merge_gms_and_blocks(
             gms = tuple(gm for gm in gms if gm in split.gms) or gms
     blocked = tuple(dict.fromkeys(mark for r in (parent, *splits) for mark in r.blocked))
     for old in (parent, *splits):
-        state = blocks.with_benched(
-            old.state, blocks.unbenched_characters(replace(old, gms=gms, blocked=blocked))
-        )
+        to_bench = replace(old, gms=gms, blocked=blocked).blocked_characters_in_play()
+        state = with_benched(old.state, to_bench)
         db.execute(
             "UPDATE campaign SET origin = nullif(?, id), gms = ?, blocked = ?, state = ? "
             "WHERE id = ?",

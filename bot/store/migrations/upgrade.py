@@ -5,7 +5,7 @@ change its before-images, or an undo would bring the old format back.
 """
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
@@ -19,8 +19,9 @@ from bot.engine.ruleset import Ruleset
 from bot.engine.state import MAX_NAME, Campaign, Event, EventKind
 from bot.store import campaigns, erasure, history, journal
 from bot.store.campaigns import Record, as_json
-from bot.store.database import StoreError
+from bot.store.database import Rulesets, StoreError
 from bot.store.history import NO_EDITS, NO_IMAGE, Entry
+from bot.store.journal import image_to_column
 from bot.store.migrations import fifth_edition, old_json, splits
 from bot.store.migrations.old_json import Changes
 from bot.store.undoing import StepLink
@@ -108,17 +109,14 @@ def upgrade_format_1_entry(entry: Entry, before: Campaign, after: Campaign) -> E
 def _upgrade_format_1_journal(db: sqlite3.Connection, record: Record) -> None:
     sql = "UPDATE journal SET before = ?, rest_step = ? WHERE campaign = ? AND seq = ?"
     entries = journal.newest_first(db, record.id, record.revision)
-    ruleset, done = record.ruleset, record.revision + 1
-    walk = history.past_states(ruleset, record.state, record.undo_to, entries, restore_format_1)
+    done = record.revision + 1
     try:
-        for entry, before, after in walk:
+        for entry, before, after in history.past_states(record, entries, restore_format_1):
             if entry.can_be_undone:
                 new = replace(entry, before=NO_IMAGE)
                 if before:
                     new = upgrade_format_1_entry(entry, before, after)
-                db.execute(
-                    sql, (journal.image_to_column(new.before), new.rest_step, record.id, new.seq)
-                )
+                db.execute(sql, (image_to_column(new.before), new.rest_step, record.id, new.seq))
             done = entry.seq
     except msgspec.DecodeError as error:
         # Left so that it cannot pass for the new format, and so that the check quotes the cause.
@@ -130,13 +128,10 @@ def _upgrade_images(
     db: sqlite3.Connection, record: Record, entries: Iterable[Entry], upgrade: UpgradeState
 ) -> None:
     """Rewrite the entries' before-images, so that they lead between the upgraded states."""
-    walk = history.past_states(record.ruleset, record.state, record.undo_to, entries)
-    for entry, before, after in walk:
+    for entry, before, after in history.past_states(record, entries):
         if before and (new := (upgrade(after), upgrade(before))) != (after, before):
             sql = "UPDATE journal SET before = ? WHERE campaign = ? AND seq = ?"
-            db.execute(
-                sql, (journal.image_to_column(history.make_image(*new)), record.id, entry.seq)
-            )
+            db.execute(sql, (image_to_column(history.make_image(*new)), record.id, entry.seq))
 
 
 def _upgrade_redo_images(db: sqlite3.Connection, record: Record, upgrade: UpgradeState) -> None:
@@ -146,10 +141,9 @@ def _upgrade_redo_images(db: sqlite3.Connection, record: Record, upgrade: Upgrad
         if left_at != record.undo_to:
             return
         redone = history.apply_image(record.ruleset, record.state, Raw(image.encode()))
-        image = journal.image_to_column(history.make_image(upgrade(record.state), upgrade(redone)))
-        db.execute(
-            "UPDATE redo SET image = ? WHERE campaign = ? AND seq = ?", (image, record.id, seq)
-        )
+        image = image_to_column(history.make_image(upgrade(record.state), upgrade(redone)))
+        sql = "UPDATE redo SET image = ? WHERE campaign = ? AND seq = ?"
+        db.execute(sql, (image, record.id, seq))
         record, seqs = replace(record, state=redone, undo_to=was_at), msgspec.json.decode(steps)
         if was_at == left_at:  # taken from under later steps, whose images are stored apart
             continue
@@ -196,16 +190,14 @@ def _rewrite_json(db: sqlite3.Connection, campaign: int, changes: Changes, versi
     rewrite("journal", "events", events)
 
 
-def _readable_campaigns(
-    db: sqlite3.Connection, rulesets: Mapping[str, Ruleset]
-) -> Iterator[Record]:
+def _readable_campaigns(db: sqlite3.Connection, rulesets: Rulesets) -> Iterator[Record]:
     for (id,) in db.execute("SELECT id FROM campaign WHERE guild").fetchall():
         row = db.execute(f"SELECT {campaigns.COLUMNS} FROM campaign WHERE id = ?", (id,)).fetchone()
         with suppress(StoreError):
             yield campaigns.from_row(row, rulesets)
 
 
-def upgrade_database(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset], version: int) -> None:
+def upgrade_database(db: sqlite3.Connection, rulesets: Rulesets, version: int) -> None:
     """Bring what an older format stored up to format 5.
 
     Whatever is damaged is passed over, for the check that follows an upgrade to report.
@@ -224,7 +216,7 @@ def upgrade_database(db: sqlite3.Connection, rulesets: Mapping[str, Ruleset], ve
         for record in _readable_campaigns(db, rulesets):
             _upgrade_format_1_journal(db, record)
     if version <= 2:
-        splits.link_splits(db, rulesets)
+        splits.link_splits(db, _readable_campaigns(db, rulesets))
     for record in _readable_campaigns(db, rulesets):
         with suppress(StoreError, msgspec.DecodeError):
             _upgrade_states(db, record, version)
