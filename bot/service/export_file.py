@@ -46,7 +46,6 @@ _SPACE = re.compile(rb"\s*+")
 _SCALAR = re.compile(_STRING + rb'|[^\s,:"\[\]{}]++')
 _TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + _STRING + rb")*+([\[\]{}])")
 
-_AGAIN = "Use /campaign export again, and upload that file as it is."
 _MOST_FIELDS = 100
 _MOST_RULES = 100
 _STRING_OR_NUMBER = re.compile(_STRING + rb"|(\d++)")
@@ -65,8 +64,11 @@ class ExportHeader(Stored, frozen=True):
     owners: dict[Serial, UserId]
 
 
-class _TooLarge(Exception):
-    """Raised when a file passes a limit, which the message names."""
+class BadExport(Refusal):
+    """Refuses a file that cannot be imported, and advises exporting it again."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"{why} Use /campaign export again, and upload that file as it is.")
 
 
 def _utf8_chunks(data: bytes) -> Iterator[bytes]:
@@ -82,7 +84,7 @@ def _utf8_chunks(data: bytes) -> Iterator[bytes]:
         size += len(chunk)
         budget.spend(len(chunk) // 100)
         if size > MAX_UNZIPPED:
-            raise _TooLarge(f"Unzipped, that file is over {MAX_UNZIPPED // MIB} MiB.")
+            raise BadExport(f"Unzipped, that file is over {MAX_UNZIPPED // MIB} MiB.")
         yield decoder.decode(chunk).encode()
         chunk = file.read(_CHUNK)
 
@@ -136,7 +138,7 @@ class JsonStream:
                     depth += 1 if found[1] in b"[{" else -1
                     brackets += 1
                     if depth > _MOST_DEPTH or brackets > _MOST_BRACKETS:
-                        raise _TooLarge("That file is nested far more than any export is.")
+                        raise BadExport("That file is nested far more than any export is.")
                 if depth == 0 and length <= MAX_PART:
                     self._at += length
                     return self._text[self._at - length : self._at]
@@ -144,7 +146,7 @@ class JsonStream:
                 break
             elif not self._read_chunk():
                 raise ValueError("cut off")
-        raise _TooLarge(f"One part of that file is over {MAX_PART // MIB} MiB.")
+        raise BadExport(f"One part of that file is over {MAX_PART // MIB} MiB.")
 
 
 class CheckedExport(Struct):
@@ -183,7 +185,7 @@ def _split_fields(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
             fields[name] = Raw(b"[]")
             for _ in text.members(b"[", b"]"):
                 if len(oldest_first) == MAX_ENTRIES:
-                    raise _TooLarge(f"That file has over {MAX_ENTRIES:,} log entries.")
+                    raise BadExport(f"That file has over {MAX_ENTRIES:,} log entries.")
                 oldest_first.append(text.value())
         else:
             value = text.value()
@@ -195,12 +197,10 @@ def _split_fields(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
 def _read_header(data: bytes, oldest_first: Spool) -> ExportHeader:
     try:
         fields = _split_fields(data, oldest_first)
-    except _TooLarge as limit:
-        raise Refusal(f"{limit} {_AGAIN}") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise Refusal(f"That file is cut off or damaged, and will not unzip. {_AGAIN}") from None
+        raise BadExport("That file is cut off or damaged, and will not unzip.") from None
     except (ValueError, msgspec.DecodeError):
-        raise Refusal(f"That is not a campaign export, or it is cut off. {_AGAIN}") from None
+        raise BadExport("That is not a campaign export, or it is cut off.") from None
     if fields.get("format") != Raw(msgspec.json.encode(FORMAT)):
         raise Refusal("That is not a Respite campaign. For one character, use /character import.")
     if fields.get("version") not in [Raw(b"%d" % n) for n in range(1, VERSION + 1)]:
@@ -311,6 +311,5 @@ def read(data: bytes, rulesets: Rulesets, scratch: Spool, out: Spool) -> Checked
         state = upgrade.upgrade_state(old.ruleset, head.version, old.state)
         found.record = replace(old, state=state)
     except (_InvalidExport, msgspec.DecodeError, RecursionError) as error:
-        fault = str(error)[:200]
-        raise Refusal(f"That export has been changed or damaged: {fault}. {_AGAIN}") from None
+        raise BadExport(f"That export has been changed or damaged: {str(error)[:200]}.") from None
     return found

@@ -250,16 +250,15 @@ async def annotate_rules_page(store: Store, caller: Caller, move: Move, reply: R
 
 def _annotate_panel(panel: Card, job: Job, others: Sequence[Record], alone: bool) -> Card:
     """Add to the main /houserules page a switch between one group and all, and any warning."""
-    lines = [] if alone else ["A change of rule reaches every group of the split party."]
-    buttons = [
-        Button("Change every group", HouseRule())
-        if alone
-        else Button("Change this group alone", _with_flag(HouseRule(), _ALONE))
-    ]
+    if alone:
+        lines, buttons = [], [Button("Change every group", HouseRule())]
+    else:
+        lines = ["A change of rule reaches every group of the split party."]
+        buttons = [Button("Change this group alone", _with_flag(HouseRule(), _ALONE))]
     if any(_rules_differ(job.record, other) for other in others):
         lines.append(_RULES_DIFFER)
         buttons.append(_AGREE_BUTTON)
-    return _extend_card(panel, lines, buttons if job.author.gm else [])
+    return _extend_card(panel, lines, buttons if job.actor.gm else [])
 
 
 COMMANDS: Commands = {AgreeRules: agree_rules}

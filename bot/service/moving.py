@@ -10,7 +10,7 @@ from bot.engine.formatting import changes, changes_in_common, count, join_and, j
 from bot.engine.parsing import name_key
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Game
-from bot.engine.state import MAX_CHARACTERS, Campaign, Character, Event
+from bot.engine.state import MAX_CHARACTERS, Character, Event
 from bot.play import names, place
 from bot.play.characters import roster
 from bot.service import groups
@@ -69,13 +69,6 @@ def _require_can_arrive(source: Record, target: Record, travellers: Sequence[Cha
         )
 
 
-def _with_rest_closed_to_newcomers(state: Campaign) -> Campaign:
-    """Return the campaign with any rest in progress limited to the characters already there."""
-    if state.rest and state.rest.approved and state.rest.only is None:
-        return replace(state, rest=replace(state.rest, only=tuple(state.characters)))
-    return state
-
-
 def _convert_character(character: Character, source: Record, target: Record) -> Character:
     """Return the character as the target will store it, with a new id and a converted sheet."""
     known = {order.name: order.values for order in target.ruleset.orders}
@@ -101,7 +94,10 @@ async def _add_travellers(
     author = journal.Author(job.caller.user)
     for traveller in travellers:
         new = _convert_character(traveller, source, target)
-        state = _with_rest_closed_to_newcomers(target.state)
+        state = target.state
+        # A rest that is in progress is only for the characters who were already there.
+        if state.rest and state.rest.approved and state.rest.only is None:
+            state = replace(state, rest=replace(state.rest, only=tuple(state.characters)))
         active = {user: new.id for user, id in source.state.active.items() if id == traveller.id}
         characters = state.characters | {new.id: new}
         state = replace(state, characters=characters, active=active | state.active)
@@ -205,12 +201,9 @@ async def move_characters(job: Job, action: MoveCharacters) -> Reply:
     arrival += place.place_lines(target.game)
     arrival += roster.no_room_lines(benched)
     notice = Notice(source.guild, action.channel, Card("Arrived", arrival, footer=footer))
-    reply = Reply(
-        Card("Moved", lines, footer=footer, tone="good"),
-        stamp_of(source),
-        notices=() if action.channel == job.caller.channel else (notice,),
-        changed=(source, target),
-    )
+    notices = () if action.channel == job.caller.channel else (notice,)
+    card = Card("Moved", lines, footer=footer, tone="good")
+    reply = Reply(card, stamp_of(source), notices=notices, changed=(source, target))
     return await groups.warn_after_move(job, source, target, reply)
 
 

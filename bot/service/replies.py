@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from functools import partial
 
-import msgspec
 from msgspec import Struct
 
 from bot.engine.actions import Move, Offered
@@ -14,7 +13,7 @@ from bot.engine.parsing import folded
 from bot.engine.state import Campaign
 from bot.play.rests import rest_card
 from bot.service.caller import Stamp, stamp_of
-from bot.store.campaigns import Record
+from bot.store.campaigns import Record, as_json
 from bot.store.database import Stopping, Store
 
 _COMMAND_WORD = re.compile(r"/([a-z]+)")
@@ -119,7 +118,6 @@ def refusal_reply(text: str) -> Reply:
 
 def find_slash_words(*sources: Campaign | Line, move: Move | None = None) -> frozenset[str]:
     """Return every word after a slash in these campaigns or lines, and in what a move has typed."""
-    stored = msgspec.json.encode(sources).decode()
-    typed = msgspec.json.encode(move).decode()
+    stored, typed = as_json(sources), as_json(move)
     # The rules may repeat typed text as it came, or folded.
     return frozenset(_COMMAND_WORD.findall(stored + typed + folded(typed)))

@@ -122,11 +122,8 @@ def _campaign_section(caller: Caller, record: Record, links: Sequence[ChannelLin
 async def _visible_rejoined_ids(job: Job) -> list[int]:
     links = await _links_by_campaign(job)
     rejoined = await campaigns.rejoined_ids(job.db, job.caller.guild)
-    return [
-        id
-        for id in rejoined
-        if _access_to_campaign(job.caller, links[id]) is ChannelVisibility.SEEN
-    ]
+    access = {id: _access_to_campaign(job.caller, links[id]) for id in rejoined}
+    return [id for id in rejoined if access[id] is ChannelVisibility.SEEN]
 
 
 async def list_campaigns(job: Job, action: ShowConfig) -> Reply:

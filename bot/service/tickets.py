@@ -23,7 +23,7 @@ from bot.engine.settings import DICE
 from bot.play.moves import actions_of
 from bot.service.caller import Caller, Stamp, stamp_of
 from bot.service.replies import Reply
-from bot.store.campaigns import Record
+from bot.store.campaigns import Record, as_json
 
 HELD_SECONDS = 3600
 _MAX_HELD_SIZE = 4_000_000  # characters, over all servers
@@ -90,16 +90,10 @@ def _press_key(ticket: Ticket, text: str, user: int, message: int | None) -> str
     if _is_reusable(ticket) and not ticket.dice_wanted:
         return None
     if ticket.repeats:  # not by its text, which changes when the board is redrawn between two taps
-        return f"{user}:{message}:{msgspec.json.encode(ticket.move.action).decode()}"
+        return f"{user}:{message}:{as_json(ticket.move.action)}"
     if ticket.on_rest_card or ticket.move.action.uses_up == "button" or _is_reusable(ticket):
         return f"{user}:{_FORM_NONCE.sub('', text)}"
     return message_press_key(message, ticket.stamp or Stamp()) if message else None
-
-
-def _format_id_prefix(ticket: Ticket, stamp: Stamp) -> str:
-    kind = ("c" if ticket.on_rest_card else "p") + ("+" if ticket.reusable else "")
-    era = f".{stamp.era:x}" if stamp.era else ""
-    return f"{kind}{stamp.campaign}:{stamp.revision}:{stamp.rest}{era}:"
 
 
 class _HeldTickets:
@@ -171,8 +165,11 @@ class Tickets:
         if not ticket.dice_wanted and move.answers is None and not (move.rolled or move.entered):
             extras = move.confirmed or move.draft
             body = (move.action, move.confirmed, move.draft) if extras else move.action
+            kind = ("c" if ticket.on_rest_card else "p") + ("+" if ticket.reusable else "")
+            era = f".{stamp.era:x}" if stamp.era else ""
             prefix = self._prefixes.get(type(move.action), "")
-            text = _format_id_prefix(ticket, stamp) + prefix + msgspec.json.encode(body).decode()
+            text = f"{kind}{stamp.campaign}:{stamp.revision}:{stamp.rest}{era}:{prefix}"
+            text += as_json(body)
             if len(text.encode()) <= max_length:
                 return text
         return self._held.put(stamp.guild, ticket)

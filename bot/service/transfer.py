@@ -13,7 +13,7 @@ from bot.engine.formatting import count
 from bot.engine.refusal import Refusal
 from bot.service import export_file
 from bot.service.caller import Caller
-from bot.service.export_file import MAX_ENTRIES, MAX_PART, MAX_UNZIPPED, CheckedExport
+from bot.service.export_file import MAX_ENTRIES, MAX_PART, MAX_UNZIPPED, BadExport, CheckedExport
 from bot.service.job import ERASURE_UNDER_WAY, NO_CAMPAIGN, Job
 from bot.service.replies import Reply
 from bot.service.uploads import MAX_UPLOAD, FileQueue, Upload
@@ -97,8 +97,7 @@ async def export(store: Store, caller: Caller) -> Reply:
 async def _require_may_import(job: Job, ruleset: str | None = None) -> None:
     job.require_admin()
     links = await campaigns.links_in_channel(job.db, job.caller.guild, job.caller.channel)
-    parked = [link for link in links if link.ruleset == ruleset]
-    if job.record_or_none or parked:
+    if job.record_or_none or any(link.ruleset == ruleset for link in links):
         raise Refusal(
             "This channel already has a campaign, and an import never replaces one. "
             "Use another channel, or /config delete first."
@@ -141,10 +140,8 @@ async def import_campaign(store: Store, files: FileQueue, caller: Caller, upload
             try:
                 found = await store.slow_work.run("imports", read, Budget(_IMPORT_STEPS))
             except OverBudget:
-                raise Refusal(
-                    "That file is too much work to check, so nothing was imported. Use /campaign "
-                    "export again, and upload that file as it is."
-                ) from None
+                why = "That file is too much work to check, so nothing was imported."
+                raise BadExport(why) from None
             await _store_import(store, caller, found, checked)
     record = found.record
     characters = count(len(record.state.characters), "character")

@@ -19,9 +19,8 @@ from bot.engine.outcome import Outcome, Placement
 from bot.engine.ruleset import Game
 from bot.play import unattended
 from bot.play.unattended import NeedsGM
-from bot.service import replies
 from bot.service.caller import stamp_of
-from bot.service.replies import Reply, outcome_reply, rest_card_reply
+from bot.service.replies import Reply, find_slash_words, outcome_reply, rest_card_reply
 from bot.store import campaigns, journal, posts
 from bot.store.campaigns import Record
 from bot.store.database import Session, Stopping, Store, StoreError
@@ -55,7 +54,7 @@ async def _play_and_save(
             await journal.commit(db, change)
             if outcome.rest_ending and current.card:
                 await posts.put_ending(db, current.id, stamp_of(current).rest, *current.card)
-    return replace(reply, slash_words=replies.find_slash_words(old.state, new.state))
+    return replace(reply, slash_words=find_slash_words(old.state, new.state))
 
 
 def _needs_no_approval(record: Record) -> bool:
@@ -159,9 +158,7 @@ async def _leave_to_gm(store: Store, record: Record) -> Reply | None:
         await journal.hold_deadline(db, current)
     held = replace(current, deadline=replace(current.deadline, held=True))
     reply = None if current.deadline.held else await rest_card_reply(store, held)
-    return reply and replace(
-        reply, changed=(held,), slash_words=replies.find_slash_words(current.state)
-    )
+    return reply and replace(reply, changed=(held,), slash_words=find_slash_words(current.state))
 
 
 async def _finish_if_due(
@@ -177,11 +174,9 @@ async def _finish_if_due(
         reply = await _play_and_save(store, dice, Budget(), record, unattended.finish)
     except NeedsGM:
         reply = await _leave_to_gm(store, record)
-    if reply is None:
-        return None
-    if reply.card:
+    if reply and reply.card:
         reply = replace(reply, card=replace(reply.card, footer="Its time was up."))
-    return reply, channel
+    return (reply, channel) if reply else None
 
 
 class Timers:

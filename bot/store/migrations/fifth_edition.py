@@ -168,7 +168,6 @@ _GONE_FROM_PROGRESS = (
     *("fell", "rolled", "spare", "fight", "steps", "meals"),
 )
 
-
 # The standing orders that it no longer has, and the nearest that spend no more.
 _GONE_ORDERS = ("free", "checks", "suggested")
 _FOR_SUGGESTED = {"dice": "spend", "treat": "kits"}

@@ -18,12 +18,11 @@ def link_splits(db: sqlite3.Connection, campaigns: Iterable[Record]) -> None:
     records = {record.id: record for record in campaigns if record.guild in guilds}
     began = {id: _newest_rowid(db, id, _SPLIT) for id, r in records.items() if r.split_in}
     origins: dict[int, int] = {}
+    families = defaultdict(list)  # the splits, by origin
     for id in sorted(began, key=began.__getitem__):
         if parent := _find_parent(db, records[id], began[id], records, origins):
             origins[id] = origins.get(parent, parent)
-    families = defaultdict(list)
-    for id, origin in origins.items():
-        families[origin].append(records[id])
+            families[origins[id]].append(records[id])
     for origin, splits in families.items():
         _merge_gms_and_blocks(db, records[origin], splits, began)
 
