@@ -311,16 +311,6 @@ async def _log_in_and_connect(bot: Respite, token: str, home: int | None) -> Non
         raise CannotRun(explain_connection_error(error, home)) from None
 
 
-async def _prepare_database(store: Store, owner: int | None) -> None:
-    """Record the owning application, if given, and repeat any erasure that a restore undid."""
-    if owner:
-        async with store.session() as db:
-            await opening.adopt_application(db, owner)
-    # `respite restore` has done this already, unless the file was put back by hand.
-    if erased := await erasing.reapply_ledger(store, store.path):
-        logger.info("Erased again the data of %s", count(erased, "person", "people"))
-
-
 async def serve(token: str, path: Path, home: int | None, owner: int | None) -> None:
     """Run the bot until it is stopped. `owner` is the application that the database belongs to."""
     stop = watch_stop_signals()
@@ -330,7 +320,12 @@ async def serve(token: str, path: Path, home: int | None, owner: int | None) -> 
         open_store(path, RULESETS) as store,
         Respite(store, home=home, connector=make_connector()) as bot,
     ):
-        await _prepare_database(store, owner)
+        if owner:
+            async with store.session() as db:
+                await opening.adopt_application(db, owner)
+        # `respite restore` has done this already, unless the file was put back by hand.
+        if erased := await erasing.reapply_ledger(store, store.path):
+            logger.info("Erased again the data of %s", count(erased, "person", "people"))
         running = asyncio.create_task(_log_in_and_connect(bot, token, home))
         chores = _start_chores(bot)
         stopping = asyncio.create_task(stop.wait())

@@ -96,11 +96,6 @@ class Delivery:
     # By thread, the messages that could not be edited because it was archived.
     archived: dict[int, WeakSet["LiveMessage"]] = field(default_factory=dict)
 
-    def retry_archived_edits(self, channel: int) -> None:
-        """Retry at once the edits that were waiting for this thread to open again."""
-        for message in self.archived.pop(channel, ()):
-            message.start_editing(skip_delay=True)
-
     async def channel_plays(self, campaign: int, at: MessageRef) -> bool:
         """Return whether the message's channel, or else a thread's parent, plays the campaign."""
         played, access = await self._campaign_in(at.channel), self.channels.access

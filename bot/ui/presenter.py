@@ -77,8 +77,9 @@ class Presenter:
         self, to: Destination | None, reply: Reply, caller: Caller | None
     ) -> None:
         """Send what else a reply changes: boards, notices, other rest cards, and pings."""
-        if to:
-            self._delivery.retry_archived_edits(to.channel)
+        if to:  # the request has reopened its thread, if that was archived
+            for waiting in self._delivery.archived.pop(to.channel, ()):
+                waiting.start_editing(skip_delay=True)
         for record in reply.changed:
             if board := self.boards.get(record.id):
                 board.start_editing()

@@ -30,14 +30,6 @@ _POWER_WORDS = Vocabulary(
 _WOUND_WORDS = words.DAMAGE | words.load_lists(__package__, "wounds")
 
 
-def _why_no_attempt(sheet: Sheet) -> str:
-    if sheet.woke_today:
-        return "was woken by Healing today, and gets no more"
-    if sheet.unconscious:
-        return "has had today's one attempt while unconscious"
-    return "has had both of today's attempts"
-
-
 def _suggest_alternative(turn: TurnX, patient: CharacterX) -> str:
     member = turn.campaign.resting.get(patient.id)
     if member and night.can_be_guided(patient.sheet, member.progress):
@@ -62,7 +54,11 @@ def attempt_healing(turn: TurnX, action: Attempt) -> Card | PlacedCard:
     rolling.require_hurt(patient)
     left = healing.attempts_left(patient.sheet)
     if not left:
-        why = _why_no_attempt(patient.sheet)
+        why = "has had both of today's attempts"
+        if patient.sheet.woke_today:
+            why = "was woken by Healing today, and gets no more"
+        elif patient.sheet.unconscious:
+            why = "has had today's one attempt while unconscious"
         raise Refusal(f"{patient.name} {why}. {_suggest_alternative(turn, patient)}")
     if left != action.had:
         raise Refusal(

@@ -1,7 +1,6 @@
 """Tending the hurt: by the plan with Accept, or by hand with Treat everyone and Treat one…."""
 
 from collections.abc import Collection, Sequence
-from typing import NoReturn
 
 from msgspec.structs import replace
 
@@ -55,14 +54,14 @@ def _medic_on_card(
     )
 
 
-def _ask_whom_to_tend(turn: TurnX, action: Guide) -> NoReturn:
+def _patient_question(turn: TurnX, action: Guide) -> Ask:
     waiting = sorted(medics.open_patients(turn.campaign), key=lambda c: c.sheet.conscious)
     medic = _medic_on_card(turn, action.healer, lambda id: Guide(healer=id), waiting)
     options = [_test_buttons(turn, medic, patient) for patient in waiting]
     buttons = [button for theirs in options for button in theirs]
     if len(buttons) > MAX_PRESENT:  # a message has room for one each
         buttons = [theirs[0] for theirs in options]
-    raise Ask(f"Whom does {medic.name} tend?", ["Each choice shows its chance to pass."], buttons)
+    return Ask(f"Whom does {medic.name} tend?", ["Each choice shows its chance to pass."], buttons)
 
 
 def _require_unguided(turn: TurnX, patient: CharacterX) -> None:
@@ -82,7 +81,7 @@ def guide(turn: TurnX, action: Guide) -> PlacedCard:
     """Play one Guided Recovery, asking for the patient and the medic if need be."""
     rolling.require_night(turn, "Guided Recovery")
     if action.patient is None:
-        _ask_whom_to_tend(turn, action)
+        raise _patient_question(turn, action)
     patient = find(turn.campaign, action.patient)
     rolling.require_hurt(patient)
     rolling.require_in_night(turn, patient)
