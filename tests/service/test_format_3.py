@@ -38,8 +38,8 @@ ELSEWHERE = 99
 
 
 @pytest.fixture
-async def store(tmp_path):
-    async with open_store(Path(shutil.copy(DATABASE, tmp_path)), RULESETS) as store:
+async def store(tmp_path, upgraded):
+    async with open_store(Path(shutil.copy(upgraded(DATABASE), tmp_path)), RULESETS) as store:
         yield store
         assert restoring.verify(store.path, store.rulesets) >= len(NAMES)
 
@@ -97,11 +97,19 @@ async def whole_rest(game, kind):
         await game.insist(GM, Finish())
 
 
-async def test_the_database_becomes_format_5_with_its_log_and_a_backup(store):
-    with database.connect_directly(DATABASE) as was, database.connect_directly(store.path) as now:
-        assert log_in(now) == log_in(was)
-        assert [db.execute("PRAGMA user_version").fetchone() for db in (was, now)] == [(3,), (5,)]
-    assert list(store.path.parent.rglob("*before-upgrade*.db"))
+async def test_the_database_becomes_format_5_with_its_log_and_a_backup(tmp_path):
+    async with open_store(Path(shutil.copy(DATABASE, tmp_path)), RULESETS) as store:
+        with (
+            database.connect_directly(DATABASE) as was,
+            database.connect_directly(store.path) as now,
+        ):
+            assert log_in(now) == log_in(was)
+            assert [db.execute("PRAGMA user_version").fetchone() for db in (was, now)] == [
+                (3,),
+                (5,),
+            ]
+        assert list(store.path.parent.rglob("*before-upgrade*.db"))
+        assert restoring.verify(store.path, store.rulesets) >= len(NAMES)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -50,8 +50,8 @@ def path(tmp_path):
 
 
 @pytest.fixture
-async def store(path):
-    async with open_store(path, RULESETS) as store:
+async def store(tmp_path, upgraded):
+    async with open_store(Path(shutil.copy(upgraded(DATABASE), tmp_path)), RULESETS) as store:
         yield store
         assert restoring.verify(store.path, store.rulesets) >= len(NAMES)
 
@@ -97,11 +97,19 @@ async def accept(game, user):
     return await game.insist(user, button.move.action)
 
 
-async def test_the_database_becomes_format_5_with_its_log_and_a_backup(store):
-    with database.connect_directly(DATABASE) as was, database.connect_directly(store.path) as now:
-        assert log_in(now) == log_in(was)
-        assert [db.execute("PRAGMA user_version").fetchone() for db in (was, now)] == [(4,), (5,)]
-    assert list(store.path.parent.rglob("*before-upgrade*.db"))
+async def test_the_database_becomes_format_5_with_its_log_and_a_backup(tmp_path):
+    async with open_store(Path(shutil.copy(DATABASE, tmp_path)), RULESETS) as store:
+        with (
+            database.connect_directly(DATABASE) as was,
+            database.connect_directly(store.path) as now,
+        ):
+            assert log_in(now) == log_in(was)
+            assert [db.execute("PRAGMA user_version").fetchone() for db in (was, now)] == [
+                (4,),
+                (5,),
+            ]
+        assert list(store.path.parent.rglob("*before-upgrade*.db"))
+        assert restoring.verify(store.path, store.rulesets) >= len(NAMES)
 
 
 @pytest.mark.parametrize("name", NAMES)

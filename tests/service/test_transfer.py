@@ -92,7 +92,6 @@ def spoiled(change):
 
 BAD = {
     "cut off or damaged": gzip.compress(json.dumps(SAMPLE).encode())[:-20],
-    "over 64 MiB": gzip.compress(b" " * (65 << 20), 1),
     "not a campaign export": b"[" * 10**5,
     "/character import": b'{"name": "Bran"}',
     "newer": spoiled(lambda file, _: file.update(version=6)),
@@ -118,19 +117,28 @@ BAD = {
         lambda file, _: file["history"][0].update(events=[{"headline": ""}] * 20_001)
     ),
     "no history": spoiled(lambda file, _: file.pop("history")),
-    "over 4 MiB": spoiled(lambda file, _: file["history"].append(["abc"] * 2**20)),
-    "over 500,000": gzip.compress(spoiled(lambda file, _: file.update(history=[{}] * 500_001))),
     "it is cut off": json.dumps(SAMPLE).encode()[:-1],
     "out of order": spoiled(lambda file, _: file["history"].reverse()),
     "before entry": spoiled(
         lambda file, _: file["history"][-1]["before"][0].update(settings={"edition": "3"})
     ),
 }
+TOO_LARGE = {
+    "over 64 MiB": lambda: gzip.compress(b" " * (65 << 20), 1),
+    "over 4 MiB": lambda: spoiled(lambda file, _: file["history"].append(["abc"] * 2**20)),
+    "over 500,000": lambda: gzip.compress(
+        spoiled(lambda file, _: file.update(history=[{}] * 500_001))
+    ),
+}
 
 
-@pytest.mark.parametrize(
-    "cause", [pytest.param(c, marks=pytest.mark.slow) if c.startswith("over ") else c for c in BAD]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("cause", TOO_LARGE)
+async def test_too_large_a_file_is_refused_before_anything_changes(abroad, cause):
+    await abroad.refused(load(abroad, TOO_LARGE[cause]()), cause)
+
+
+@pytest.mark.parametrize("cause", BAD)
 async def test_a_bad_file_is_refused_before_anything_changes(abroad, cause):
     await abroad.refused(load(abroad, BAD[cause]), cause)
 

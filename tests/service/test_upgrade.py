@@ -40,9 +40,9 @@ def log_in(db):
 
 
 @pytest.fixture(params=[("revisited", 10), ("xceptional", 11)], ids=str)
-async def monkey(request, tmp_path):
+async def monkey(request, tmp_path, upgraded):
     ruleset, channel = request.param
-    async with open_store(Path(shutil.copy(PLAYED, tmp_path)), RULESETS) as store:
+    async with open_store(Path(shutil.copy(upgraded(PLAYED), tmp_path)), RULESETS) as store:
         yield Monkey(store, ruleset, 1, channel)
 
 

@@ -73,11 +73,14 @@ class World:
     def __init__(self, path, rulesets=RULESETS):
         self.path, self.rulesets, self.dice = path, rulesets, LoadedDice()
         self._stack, self._storage = AsyncExitStack(), AsyncExitStack()
+        self._reader = None
 
     async def _boot(self):
         self.store = await self._storage.enter_async_context(open_store(self.path, self.rulesets))
         async with self.store.session() as db:
             await db.run("PRAGMA synchronous = OFF")  # no test here cuts the power
+        reader = sqlite3.connect(f"file:{self.path}?mode=ro", uri=True)
+        self._reader = self._storage.enter_context(closing(reader))
         return _Respite(self.store, self.dice, shard_count=1)
 
     async def __aenter__(self):
@@ -102,12 +105,10 @@ class World:
         return server
 
     def sql(self, query, *values):
-        with closing(sqlite3.connect(f"file:{self.path}?mode=ro", uri=True)) as db:
-            return db.execute(query, values).fetchall()
+        return self._reader.execute(query, values).fetchall()
 
     def dump(self):
-        with closing(sqlite3.connect(f"file:{self.path}?mode=ro", uri=True)) as db:
-            return list(db.iterdump())
+        return list(self._reader.iterdump())
 
     @contextmanager
     def forgetting(self, *traces):
@@ -123,9 +124,8 @@ class World:
 
     def rows(self):
         """What every table holds. It is much quicker than `dump`, which has it as text."""
-        with closing(sqlite3.connect(f"file:{self.path}?mode=ro", uri=True)) as db:
-            tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
-            return {name: db.execute(f"SELECT * FROM {name}").fetchall() for (name,) in tables}
+        tables = self.sql("SELECT name FROM sqlite_schema WHERE type = 'table'")
+        return {name: self.sql(f"SELECT * FROM {name}") for (name,) in tables}
 
 
 class Server:

@@ -43,12 +43,13 @@ HOSTILE = [
 ]
 # In an amount, a bare number gets a question.
 WITHOUT_NUMBERS = [words for words in HOSTILE if not re.search(r"(?:^|[ {])[0-9]", words)]
+READER = MarkdownIt("gfm-like")
 INVISIBLE = str.maketrans("\u00a0", " ", "\u200b\u200e")
 
 
 def as_shown(markup):
     """The text that a markdown reader shows. Fails if any of it is formatted or linked."""
-    blocks = MarkdownIt("gfm-like").parse(markup)
+    blocks = READER.parse(markup)
     assert [block.type for block in blocks] == ["paragraph_open", "inline", "paragraph_close"]
     assert {token.type for token in blocks[1].children} == {"text"}
     assert not re.search(r"@everyone|@here|<[@#]&?\d|://|(?<!\\)\|\||(?<!\\):\w+:", markup)

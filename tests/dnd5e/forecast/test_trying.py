@@ -173,7 +173,7 @@ async def test_it_names_what_it_leaves_out(world):
     assert "the action “Forag" in seen
 
 
-async def test_a_change_that_harms_a_quiet_month_says_so_unasked(world):
+async def test_a_change_that_harms_a_quiet_month_says_so_unasked(world, whole_month):
     t = await start(world, "5e")
     warning = "someone would be exhausted by day 1 and dead by day 5."
     preview = await upload(t, WASTING)
@@ -183,7 +183,9 @@ async def test_a_change_that_harms_a_quiet_month_says_so_unasked(world):
 
 
 @pytest.mark.parametrize(("use", "having"), [("", "with sleep"), ('"rations"', "with food, sleep")])
-async def test_the_warning_names_the_rule_and_food_only_if_there_is_any(world, use, having):
+async def test_the_warning_names_the_rule_and_food_only_if_there_is_any(
+    world, whole_month, use, having
+):
     t = await start(world, "5e")
     birds, bells = (f'[[rules]]\nwhen = "dawn"\nsay = "{noise}"' for noise in ("Tweet", "Dong"))
     preview = await upload(t, f'use = [{use}]\n{birds}\n{WASTING}\nname = "Rot"\n{bells}')
@@ -211,7 +213,7 @@ async def test_a_change_is_tried_in_the_place_where_the_party_is_not(world):
     assert preview.text.count("quiet month") == 1
 
 
-async def test_rules_that_keep_someone_dying_are_still_taken_and_tried(world):
+async def test_rules_that_keep_someone_dying_are_still_taken_and_tried(world, whole_month):
     t = await start(world, "5e")
     stuck = "".join(
         f'[[rules]]\nwhen = "{when}"\nstate = "dying"\n'
@@ -222,7 +224,9 @@ async def test_rules_that_keep_someone_dying_are_still_taken_and_tried(world):
 
 
 @pytest.mark.slow
-async def test_running_out_of_budget_blocks_neither_a_change_nor_a_forecast(world, monkeypatch):
+async def test_running_out_of_budget_blocks_neither_a_change_nor_a_forecast(
+    world, whole_month, monkeypatch
+):
     monkeypatch.setattr(figures, "WEEKS", 200)
     monkeypatch.setattr(figures, "FORECAST_STEPS", 1_500_000)  # SimCord waits only so long
     t = await start(world, "revisited")

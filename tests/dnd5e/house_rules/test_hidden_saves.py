@@ -11,10 +11,12 @@ cases = pytest.mark.parametrize
 DYING = "🩸 **Bran** ▱▱▱▱▱▱▱▱ 0/44, dying"
 
 
-async def all_that_is_seen(table, who):
+async def all_that_is_seen(table, *viewers):
     looks = [("party", {}), ("log", {}), ("log", {"character": "Bran"})]
     looks += [(command, {"character": "Bran"}) for command in ("character sheet", "odds")]
-    seen = [await table.do(who, command, **options) for command, options in looks]
+    seen = [
+        await table.do(who, command, **options) for who in viewers for command, options in looks
+    ]
     return [shown(each) for each in seen]
 
 
@@ -24,23 +26,24 @@ def shown(seen):
 
 
 @cases("ruleset", ["5e", "revisited"])
-@cases(("mode", "viewer"), [("secret", "bob"), ("blind", "bob"), ("blind", "ann")])
+@cases("mode", ["secret", "blind"])
 @pytest.mark.real_bot
-async def test_what_others_see_does_not_depend_on_the_roll(world, ruleset, mode, viewer):
+async def test_what_others_see_does_not_depend_on_the_roll(world, ruleset, mode):
     views = []
     for face in (1, 7, 15):
         table = await start(world, ruleset, death_saves=mode, failures_clear="long")
+        viewers = [table.bob, table.ann] if mode == "blind" else [table.bob]
         await hurt(table, "Bran", 44)
         seen = [await table.do(table.ann, "fightforlife", [face])]
         seen += [await table.do(table.gm, "undo")]
         seen += [await table.press(table.gm, seen[-1], "Redo")]
-        view = await all_that_is_seen(table, getattr(table, viewer))
+        view = await all_that_is_seen(table, *viewers)
         seen += [await table.do(table.bob, "heal", patient="Bran", amount="5")]
-        view += await all_that_is_seen(table, getattr(table, viewer))
+        view += await all_that_is_seen(table, *viewers)
         seen += [await table.rest("long")]
-        view += await all_that_is_seen(table, getattr(table, viewer))
+        view += await all_that_is_seen(table, *viewers)
         await table.house(death_saves="open")
-        view.append(shown(await table.do(getattr(table, viewer), "log", character="Bran")))
+        view += [shown(await table.do(who, "log", character="Bran")) for who in viewers]
         views.append([*map(shown, seen), *view])
     assert views[0] == views[1] == views[2]
 

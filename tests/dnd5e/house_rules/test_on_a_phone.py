@@ -75,7 +75,6 @@ async def test_every_ready_made_rule_is_under_one_topic(world, ruleset):
         ("revisited", "wild", ["in armour", "Sleepless"]),
     ],
 )
-@pytest.mark.real_bot
 async def test_ticks_that_clash_say_so_as_the_second_is_ticked(world, ruleset, topic, labels):
     table = await start(world, ruleset)
     assert "⚠️" not in await table.choose(table.gm, await topics(table), topic, labels[0])
