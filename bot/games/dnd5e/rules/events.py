@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from bot.engine import budget
 from bot.engine.dice.evaluation import PoolRoll
-from bot.engine.dice.rolls import Dice, Faces, Judge, Throw
+from bot.engine.dice.rolls import Throw
 from bot.engine.formatting import titled
 from bot.games.dnd5e.house_rules.event_rules import Effects, EventRule, TableRow
 from bot.games.dnd5e.house_rules.kinds import RestKind
@@ -42,19 +42,6 @@ class RuleResult(Struct, frozen=True):
     rolls: tuple[tuple[str, PoolRoll], ...] = ()
 
 
-class _RecordingDice:
-    """Dice that keep a list of their rolls."""
-
-    def __init__(self, dice: Dice) -> None:
-        self._dice = dice
-        self.rolls: list[PoolRoll] = []
-
-    def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
-        faces = self._dice.roll(throw, judge)
-        self.rolls.append(PoolRoll(throw, faces))
-        return faces
-
-
 def events_between(before: Sheet, after: Sheet, damage: int = 0) -> Counter[str]:
     """Count the events that a change to a sheet shows. A dead character raises none."""
     if after.dead:
@@ -80,9 +67,9 @@ def _apply_effects(fired: RuleResult, effects: Effects, scene: Scene) -> RuleRes
     """Apply a rule's or a row's effects. Every formula is evaluated before any is applied."""
     sheet, settled, rolls = fired.after, {}, fired.rolls
     for effect in effects_present(effects, scene.house):
-        dice = _RecordingDice(scene.dice)
-        settled[effect] = effect.evaluate(effects, sheet, replace(scene, dice=dice))
-        rolls += tuple((effect.key, roll) for roll in dice.rolls)
+        rolled: list[PoolRoll] = []
+        settled[effect] = effect.evaluate(effects, sheet, replace(scene, rolls=rolled))
+        rolls += tuple((effect.key, roll) for roll in rolled)
     values = {effect.key: value for effect, value in settled.items()}
     settled |= {each: values[v.counter] for each, v in settled.items() if isinstance(v, SameAs)}
     for effect, value in settled.items():
@@ -90,12 +77,6 @@ def _apply_effects(fired: RuleResult, effects: Effects, scene: Scene) -> RuleRes
             sheet = effect.apply_in_scene(sheet, value, scene)
     by_key = ((effect.key, value) for effect, value in settled.items())
     return replace(fired, after=sheet, settled=(*fired.settled, *by_key), rolls=rolls)
-
-
-def _could_kill(row: TableRow, house: HouseRules) -> bool:
-    """Return whether the row could kill, by itself or by a counter that a later rule reads."""
-    effects = effects_present(row.effects, house)
-    return any(effect.can_kill or effect.key in house.counters for effect in effects)
 
 
 def apply_rule(fired: RuleResult, scene: Scene, otherwise: bool = False) -> RuleResult:
@@ -109,11 +90,15 @@ def apply_rule(fired: RuleResult, scene: Scene, otherwise: bool = False) -> Rule
 
 
 def _draw_row(table: str, scene: Scene) -> TableRow:
-    rows = scene.house.tables[table]
+    house, rows = scene.house, scene.house.tables[table]
     reach = list(accumulate(row.weight for row in rows))
     if len(rows) == 1:
         return rows[0]
-    perils = (n for n, row in zip(reach, rows, strict=True) if _could_kill(row, scene.house))
+    perils = []
+    for face, row in zip(reach, rows, strict=True):
+        # A row can kill by itself, or by a counter that a later rule reads.
+        if any(e.can_kill or e.key in house.counters for e in effects_present(row.effects, house)):
+            perils.append(face)
     (face,) = scene.dice.roll(Throw(1, reach[-1], f"{titled(table)} table", perils=tuple(perils)))
     return rows[bisect_left(reach, face)]
 

@@ -6,6 +6,7 @@ from typing import Literal, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.engine.dice.evaluation import PoolRoll
 from bot.engine.dice.expressions import Formula
 from bot.engine.dice.rolls import Dice, FairDice
 from bot.engine.state import DAY, HOUR
@@ -30,6 +31,7 @@ class Scene(Struct, frozen=True):
     margin: int = 0
     hit_dice_spent: tuple[int, ...] = ()  # the sizes that an action spends, which `hd()` rolls
     only_heals: bool = False  # a negative `hp` effect counts as 0
+    rolls: list[PoolRoll] | None = None  # if set, it collects the dice that formulas roll
 
     def with_damage(self, before: Sheet, damage: int) -> Self:
         """Return the scene in which the character takes this damage."""
@@ -42,7 +44,10 @@ class Scene(Struct, frozen=True):
             return formula.constant
         values = {name: self._value_of(name, sheet) for name in formula.names}
         size = self.hit_dice_spent[-1] if self.hit_dice_spent else sheet.dice[0].size
-        return formula.roll(values, size, why, self.dice, self.hit_dice_spent).total
+        result = formula.roll(values, size, why, self.dice, self.hit_dice_spent)
+        if self.rolls is not None:
+            self.rolls.extend(result.rolls)
+        return result.total
 
     def _value_of(self, name: str, sheet: Sheet) -> int:
         if name in self.house.counters and not (self.built_ins_first and name in FORMULA_NAMES):

@@ -79,7 +79,6 @@ def custom_event_rules(layer: Layer, house: HouseRules) -> Sequence[EventRule]:
 
 
 def describe_ready_made_rules(layer: Layer, house: HouseRules) -> list[str]:
-    """Describe each ready-made rule that the table has ticked."""
     lines = []
     for name in layer.use:
         label, sentence = READY_MADE[name]

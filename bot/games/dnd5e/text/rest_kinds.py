@@ -138,11 +138,11 @@ def describe_field(kind: RestKind, field: str, house: HouseRules) -> str:
             return "it counts as no rest"
         case "counts_as":
             return f"it counts as a {kind.counts_as} rest"
-        case "limit":
-            if not kind.limit:
-                return "it has no limit of its own"
+        case "limit" if kind.limit:
             others = " of other kinds" if kind.is_long and kind.limit.per != "day" else ""
             return f"no more than {describe_limit(kind.limit)}{others} restore"
+        case "limit":
+            return "it has no limit of its own"
         case "interrupted" if kind.interrupted:
             worth = format_rest_name(house.rests[kind.interrupted])
             return f"if interrupted, it can be worth {worth}"

@@ -49,7 +49,6 @@ def format_heading(rule: EventRule) -> str:
 
 
 def describe_rule(rule: EventRule, house: HouseRules) -> str:
-    """Describe a rule's event, conditions and effects."""
     conditions = [f"When {describe_event(rule.when, house)}"]
     if rule.where != "anywhere":
         conditions.append(WHERE[rule.where])
