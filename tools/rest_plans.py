@@ -109,7 +109,7 @@ def _press(game, actor, move, luck):
 def by_first_button(game, luck):
     """Return the game once whoever the card names has pressed its first button, and the presses."""
     presses = Counter()
-    while card := rest_card.current(game, None):
+    while card := rest_card.current_card(game, None):
         actor = GM if card.calls[0] == GMS_TURN else Actor(card.calls[0])
         game = _press(game, actor, card.controls[0][0].move, luck)
         presses[actor] += 1
@@ -135,7 +135,7 @@ def with_only(present, game, label, luck):
     They press Accept where the card has no such button, and again if the card calls them again.
     """
     to_press = list(present)
-    while card := rest_card.current(game, None):
+    while card := rest_card.current_card(game, None):
         buttons = {button.label: button.move for button in card.controls[0]}
         move = buttons.get(label) or buttons.get("Accept")
         if to_press:

@@ -37,7 +37,7 @@ class Remark:
 
     character: Character
     text: str
-    note: Event | None = None  # the same sentence in the rest's story
+    story_part: Event | None = None  # the same sentence in the rest's story
     is_on_card: bool = False
 
 
@@ -347,7 +347,7 @@ class Turn(Generic[SheetT, ProgressT]):
         """Return a character's new story parts from index `start`, which the caller must show."""
         parts = [part for part in self.new_story_parts[start:] if part.about[0] == character.id]
         for remark in self.remarks:
-            remark.is_on_card |= any(part is remark.note for part in parts)
+            remark.is_on_card |= any(part is remark.story_part for part in parts)
         return [event_title(part) for part in parts]
 
     def story_lines(self, character: Character) -> list[Line]:

@@ -36,7 +36,7 @@ def matching(offered: Mapping[str, str], typed: str) -> Suggestions:
     return sorted(matches, key=lambda pair: places[pair[0]] > 0)[:_MOST]
 
 
-def described(choices: Mapping[str, str]) -> dict[str, str]:
+def label_choices(choices: Mapping[str, str]) -> dict[str, str]:
     """Return a label for each choice: its key, and then its description."""
     return {key: f"{key}: {about}" for key, about in choices.items()}
 
@@ -142,5 +142,5 @@ def suggest(
     if subject == "rest":
         return matching(game.kinds_of_rest(), typed)
     if subject == "method":
-        return matching(described(_usable_methods(game, actor, others)), typed)
-    return matching(described(_choices(game, subject, others.get("name", ""))), typed)
+        return matching(label_choices(_usable_methods(game, actor, others)), typed)
+    return matching(label_choices(_choices(game, subject, others.get("name", ""))), typed)

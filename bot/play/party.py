@@ -13,7 +13,7 @@ from bot.engine.sheets import Sheets
 from bot.engine.state import Character
 from bot.engine.turn import Turn
 from bot.play import amounts, place
-from bot.play.autocomplete import described
+from bot.play.autocomplete import label_choices
 from bot.play.characters import choose
 from bot.play.rests import requests, rest_card
 
@@ -120,7 +120,7 @@ def damage_form(turn: Turn, action: actions.BoardDamage) -> Card | PlacedCard:
         Field("Amount", "7, or 8d6 fireball"),
         Field("Who takes half", required=False, options=halves, many=True),
     ]
-    if kinds := described(turn.ruleset.choices.get("damage", {})):
+    if kinds := label_choices(turn.ruleset.choices.get("damage", {})):
         options = tuple(Option(label, kind) for kind, label in kinds.items())
         fields.append(Field("Kind", required=False, options=options))
 

@@ -123,7 +123,7 @@ def _stale_reply(record: Record, ticket: Ticket, why: str, same_rest: bool) -> R
     reply = replace(refusal_reply(why), stamp=stamp_of(record))
     if not ticket.on_rest_card:
         return reply
-    if same_rest and (card := rest_card.current_if_quick(record.game, record.deadline)):
+    if same_rest and (card := rest_card.current_card_if_quick(record.game, record.deadline)):
         return replace(reply, rest=RestUpdate(card, record.card))
     # The newest card has been redrawn since, and a summary's own buttons outlast its rest.
     is_newest = record.card is not None and record.card[1] == ticket.message

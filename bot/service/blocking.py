@@ -84,7 +84,7 @@ async def _call_off_rest_request(job: Job, old: Record, user: int) -> Record:
 
 
 def _reply_with_rest_card(card: Card, old: Record, new: Record) -> Reply:
-    rest = rest_card.current_if_quick(new.game, new.deadline)
+    rest = rest_card.current_card_if_quick(new.game, new.deadline)
     if old.state.rest and not rest:
         rest = _REQUEST_ENDED
     return Reply(card, stamp_of(new), RestUpdate(rest, new.card) if rest else None)

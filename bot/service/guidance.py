@@ -137,7 +137,7 @@ async def suggest_options(
     """Return what autocomplete offers. `others` is what the other options hold so far."""
     if subject == "ruleset":
         titles = {key: ruleset.title for key, ruleset in store.rulesets.items()}
-        return autocomplete.matching(autocomplete.described(titles), typed)
+        return autocomplete.matching(autocomplete.label_choices(titles), typed)
     async with store.session() as db:
         record = (await Job.load(db, caller)).record_or_none
     if record is None:

@@ -141,7 +141,7 @@ async def nudge(job: Job, action: Nudge) -> Reply:
         raise Refusal("No rest is open. Ask for one with /rest.")
     if not _pings_are_on(record):
         raise Refusal("Pings are off in this campaign. /houserules turns them on.")
-    card = rest_card.current(record.game, record.deadline)
+    card = rest_card.current_card(record.game, record.deadline)
     ping = _make_ping(record, job.caller, card, card.calls) if card else None
     if ping is None:
         raise Refusal("The rest is waiting for nobody but you.")

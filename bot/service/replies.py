@@ -92,7 +92,7 @@ def outcome_reply(
         asks, ping = ping, ()
     if outcome.place is Placement.NEW_BOARD:
         return Reply(None, stamp, board=record)
-    if card := rest_card.after_move(record.ruleset, outcome, record.deadline):
+    if card := rest_card.card_after_move(record.ruleset, outcome, record.deadline):
         newest = record.state.rest or record.state.finished
         is_new_rest = outcome.events and newest and newest.id == stamp.revision
         at = None if is_new_rest else record.card
@@ -103,8 +103,8 @@ def outcome_reply(
 
 async def rest_card_reply(store: Store, record: Record) -> Reply | None:
     """Return a reply that redraws the open rest's card, if any. Never hold the database lock."""
-    if (card := rest_card.current_if_quick(record.game, record.deadline)) is rest_card.NOT_YET:
-        draw = partial(rest_card.current, record.game, record.deadline)
+    if (card := rest_card.current_card_if_quick(record.game, record.deadline)) is rest_card.NOT_YET:
+        draw = partial(rest_card.current_card, record.game, record.deadline)
         with suppress(Stopping):  # the next start draws every card
             card = await store.slow_work.run(record.guild, draw)
     if card:

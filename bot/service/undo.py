@@ -196,7 +196,7 @@ def _build_reply(old: Record, new: Record, card: Card, if_rest_closed: Card | No
     sections = party.describe_differences(old.game, new.game)
     controls = [*card.controls, new.game.sheets.emergency_buttons(new.state.present)]
     card = replace(card, sections=sections, controls=controls)
-    shown = rest_card.current_if_quick(new.game, new.deadline) or if_rest_closed
+    shown = rest_card.current_card_if_quick(new.game, new.deadline) or if_rest_closed
     place = Placement.NEW_REST_CARD if _reopens_rest(old, new) else Placement.MESSAGE
     return Reply(card, stamp_of(new), RestUpdate(shown, old.card, place) if shown else None)
 

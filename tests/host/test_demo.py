@@ -139,7 +139,7 @@ async def test_one_entry_of_an_edit_page_can_be_picked_again_and_again(tmp_path)
         form = page.page.get_by_role("dialog").last
         for amount in ("7", "9"):
             await page.pick(0, REST_KEYS["hp"].about)
-            await form.get_by_role("textbox").ask_form(amount)
+            await form.get_by_role("textbox").fill(amount)
             await form.get_by_role("button", name="Submit").click()
             await page.settle()
             assert str(stored_rules(tmp_path)["rests"]["short"]["hp"]) == amount

@@ -191,7 +191,7 @@ async def test_the_same_games_are_stored_and_offered_with_the_wording_scrambled(
 
 @pytest.mark.parametrize(
     ("write", "written"),
-    [(Turn.log, lambda turn: turn.events), (Turn.add_to_story, lambda turn: turn.notes)],
+    [(Turn.log, lambda turn: turn.events), (Turn.add_to_story, lambda turn: turn.new_story_parts)],
     ids=["headline", "story"],
 )
 async def test_a_rule_that_reads_the_wording_is_caught(tmp_path, monkeypatch, write, written):

@@ -101,7 +101,7 @@ async def press_after_upgrade(folder, action):
         dice.unload()
         caller = Caller(1, record.gms[0].id, guild, record.card[0])
         reply = await Service(store, dice).press(caller, f"c1:17:13:{action}", 1, None)
-    card = rest_card.current(record.ruleset.bind(record.state), record.deadline)
+    card = rest_card.current_card(record.ruleset.bind(record.state), record.deadline)
     return reply, reply.rest is not None and reply.rest.card == card
 
 

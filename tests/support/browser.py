@@ -51,7 +51,7 @@ class Demo:
         form = self.page.get_by_role("dialog").last
         for label, answer in answers.items():
             if isinstance(answer, str):
-                await form.get_by_role("textbox", name=label).ask_form(answer)
+                await form.get_by_role("textbox", name=label).fill(answer)
                 continue
             await form.get_by_role("combobox", name=label).click()
             for option in answer:

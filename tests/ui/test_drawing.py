@@ -22,6 +22,7 @@ from bot.engine.cards import (
 from bot.service import replies
 from bot.ui import builder, charts
 from bot.ui.markup import Links, Markdown, utf16_length
+from tests.dnd5e.avrae.test_reading_sheets import SHEET, sheet
 from tests.support.sketch import sketch
 from tests.support.table import BRAN, World
 
@@ -185,3 +186,11 @@ def test_the_demo_has_names_where_discord_has_mentions():
 def test_a_line_may_wrap_between_values_but_not_inside_one():
     drawn = Markdown(Links(), None).render_line("Bran 32 → 15/32 · d10 5/5 · Day 1 → Day 2")
     assert drawn.replace("\u00a0", "_") == "Bran 32_→_15/32 · d10_5/5 · Day 1 → Day 2"
+
+
+async def test_an_importers_notes_keep_their_links_after_the_hit_die_question(revisited):
+    t = revisited
+    homebrew = SHEET.replace("Wizard", "Psion").replace("Blood Hunter", "Pugilist")
+    asked = await sheet(t, t.cy, homebrew)
+    preview = await t.press(t.cy, await t.press(t.cy, asked, "d6"), "d8")
+    assert clickable(preview) == {"character traits", "kits", "hp", "heal"}

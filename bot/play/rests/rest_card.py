@@ -178,7 +178,9 @@ def waiting_for(game: Game) -> str:
     return _waiting_for_gm(game.campaign)
 
 
-def current(game: Game, deadline: Deadline | None, view: RestView | None = None) -> Card | None:
+def current_card(
+    game: Game, deadline: Deadline | None, view: RestView | None = None
+) -> Card | None:
     """Return the open rest's card, if there is one. `view` saves working its plan out again."""
     rest = game.campaign.rest
     if rest is None:
@@ -188,20 +190,20 @@ def current(game: Game, deadline: Deadline | None, view: RestView | None = None)
     return _requested_card(game, rest)
 
 
-def current_if_quick(game: Game, deadline: Deadline | None) -> Card | None:
+def current_card_if_quick(game: Game, deadline: Deadline | None) -> Card | None:
     """Return the open rest's card, or `NOT_YET` if its plan is too slow to work out here."""
     try:
         with Budget(QUICK):
-            return current(game, deadline)
+            return current_card(game, deadline)
     except OverBudget:
         return NOT_YET
 
 
-def after_move(ruleset: Ruleset, outcome: Outcome, deadline: Deadline | None) -> Card | None:
+def card_after_move(ruleset: Ruleset, outcome: Outcome, deadline: Deadline | None) -> Card | None:
     """Return the rest's card after a move, if that is to be shown."""
     if outcome.rest_ending or outcome.rest_view is None:
         return outcome.rest_ending
-    return current(ruleset.bind(outcome.campaign), deadline, outcome.rest_view)
+    return current_card(ruleset.bind(outcome.campaign), deadline, outcome.rest_view)
 
 
 def _orders_line(game: Game, characters: list[Character]) -> list[str]:

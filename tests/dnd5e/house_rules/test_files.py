@@ -11,7 +11,7 @@ from bot.engine.refusal import Refusal
 from bot.games.dnd5e.house_rules import checking
 from bot.games.dnd5e.house_rules.keys import REST_KEYS, RULE_KEYS
 from bot.games.dnd5e.house_rules.layer import to_toml
-from bot.games.dnd5e.house_rules.loading import DIALS, READY_MADE, house_rules
+from bot.games.dnd5e.house_rules.loading import DIALS, READY_MADE, house_rules, inline_ready_made
 from bot.games.dnd5e.rules.effects import effect_keys
 from bot.games.dnd5e.text import house_rule_text
 from tests.support.fifth_edition import play_by, start, upload
@@ -180,3 +180,10 @@ def test_a_value_of_the_wrong_shape_is_one_mistake():
     with pytest.raises(Refusal) as refused:
         checking.from_file("5e", '[[rules]]\nwhen = ["falls", "wakes"]\nhp = 1')
     assert len(str(refused.value).splitlines()) == 2
+
+
+def test_spelling_out_a_ready_made_rule_keeps_a_key_that_a_counter_is_named_like():
+    ticked = checking.from_file("5e", 'use = ["lingering-injuries"]\n[counters]\ntreat = 0')
+    spelled_out = inline_ready_made("5e", ticked)
+    before, after = (house_rules("5e", {}, to_toml(rules)) for rules in (ticked, spelled_out))
+    assert not spelled_out.use and after.tables == before.tables != {}

@@ -129,7 +129,7 @@ async def test_an_undo_draws_a_plan_that_is_too_slow_for_the_event_loop(world):
     before = t.card_text
     await t.do(t.gm, "damage", character="Hero 0", amount=1)
     ruleset = next(r for r in world.rulesets if r.key == "revisited")
-    assert rest_card.current_if_quick(ruleset.bind(t.state), None) is rest_card.NOT_YET
+    assert rest_card.current_card_if_quick(ruleset.bind(t.state), None) is rest_card.NOT_YET
     await t.do(t.gm, "undo")
     assert t.card_text == before
 
