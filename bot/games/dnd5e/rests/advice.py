@@ -37,11 +37,10 @@ def prospect_if_treated(
     patient: Patient, kit: bool, check: D20 | None, own: bool, habit: Habit = UNTIL_FULL
 ) -> Prospect:
     """Return the prospect after a kit and a check. `own` means that the patient is the healer."""
-    results: dict[bool | None, Fraction] = {None: Fraction(1)}
-    if check:
-        results = {True: d20.pass_chance(check), False: 1 - d20.pass_chance(check)}
-    branches = []
-    for passed, chance in results.items():
+    if check is None:
+        return prospect_now(treatment.treat(patient, kit, None, own), habit)
+    branches, pass_chance = [], d20.pass_chance(check)
+    for passed, chance in ((True, pass_chance), (False, 1 - pass_chance)):
         if chance:
             treated = treatment.treat(patient, kit, passed, own)
             gained = treated.sheet.hp - patient.sheet.hp
