@@ -29,20 +29,20 @@ _MOST_NIGHTS = 14  # by then nearly everyone has woken or died
 
 
 @budget.cached(1024)
-def _one_night(
-    sheet: Sheet, progress: Night, care: _Care, targets: tuple[int, int], tie: int
+def _night_outcomes(
+    sheet: Sheet, progress: Night, care: _Care, targets: tuple[int, int], favourite: int
 ) -> Spread:
-    """Return the chance of each sheet at dawn. `tie` is the score that heals first in a tie."""
+    """Return the chance of each sheet at dawn, after the medics' tests in `care`."""
 
     def play(dice: Dice) -> Sheet:
         now, so_far = sheet, progress
         for test, medic in care:
             if test is MedicTest.HEALING and healing.can_be_healed(now):
-                now = healing.heal(medic, now, 0, tie, dice).sheet
+                now = healing.heal(medic, now, 0, favourite, dice).sheet
             elif test is MedicTest.GUIDED and night.can_be_guided(now, so_far):
                 so_far, _ = night.guided_recovery(night.guided_target(medic, now), dice)
         result = night.recover(now, so_far, targets, dice)
-        return night.apply_dawn(result.sheet, result.night, tie)
+        return night.apply_dawn(result.sheet, result.night, favourite)
 
     return outcomes(play)
 
@@ -50,7 +50,7 @@ def _one_night(
 def dawn_chances(
     campaign: CampaignX, patient: CharacterX, rolls: Sequence[PlannedRoll] = ()
 ) -> Spread:
-    """Return the chance of each sheet the patient could have at dawn, after their `rolls`."""
+    """Return the chance of each sheet at dawn, after any of `rolls` that are on the patient."""
     care: _Care = ()
     for roll in plans.rolls_on(rolls, patient):
         is_healing = roll.test is MedicTest.HEALING
@@ -58,7 +58,7 @@ def dawn_chances(
         care += ((roll.test, medic),)
     progress = medics.progress_of(campaign, patient)
     targets = medics.survival_targets(campaign, patient)
-    return _one_night(patient.sheet, progress, care, targets, favourite_score(patient))
+    return _night_outcomes(patient.sheet, progress, care, targets, favourite_score(patient))
 
 
 def with_night_begun(campaign: CampaignX) -> CampaignX:
@@ -74,7 +74,7 @@ def with_night_begun(campaign: CampaignX) -> CampaignX:
 
 
 def waking_roll(campaign: CampaignX) -> PlannedRoll | None:
-    """Return the Healing with which Finish would begin, to wake a better medic for the party."""
+    """Return the Healing with which Finish would first try to wake a better medic, if any."""
     roll = plans.deciding_roll(campaign, plans.finish_rolls(campaign))
     return roll if roll and medics.treats_others(roll.patient) else None
 
@@ -90,8 +90,8 @@ def _after_deciding_rolls(
     if roll is None:
         yield campaign, chance
         return
-    medic, patient, tie = roll.medic, roll.patient, favourite_score(roll.patient)
-    ends = outcomes(lambda dice: healing.heal(medic.sheet, patient.sheet, 0, tie, dice).sheet)
+    medic, patient, favourite = roll.medic, roll.patient, favourite_score(roll.patient)
+    ends = outcomes(lambda dice: healing.heal(medic.sheet, patient.sheet, 0, favourite, dice).sheet)
     for sheet, share in ends.items():
         characters = {**campaign.characters, patient.id: replace(patient, sheet=sheet)}
         later = replace(campaign, characters=characters)
@@ -135,7 +135,7 @@ def later_medic(campaign: CampaignX, patient: CharacterX) -> CharacterX | None:
     return medics.best_medic(replace(campaign, rest=None), MedicTest.GUIDED, patient)
 
 
-def _next_dawn(
+def _next_dawn_chances(
     campaign: CampaignX, patient: CharacterX, medic: CharacterX | None, sheet: Sheet
 ) -> Spread:
     """Return the patient's chances a day after a dawn that left them with `sheet`."""
@@ -144,17 +144,17 @@ def _next_dawn(
         carer = sheet if medic.id == patient.id else medic.sheet
         care = (MedicTest.HEALING, carer), (MedicTest.HEALING, carer), (MedicTest.GUIDED, carer)
     targets = night.survival_targets(sheet, SURVIVAL_SCORE.value_in(campaign.settings_of_rest))
-    return _one_night(sheet, Night(), care, targets, favourite_score(patient))
+    return _night_outcomes(sheet, Night(), care, targets, favourite_score(patient))
 
 
 def death_before_waking(campaign: CampaignX, patient: CharacterX) -> Fraction:
-    """Return the chance of dying untended, over as many nights as it takes."""
+    """Return the chance that the patient, if never tended, dies before waking."""
 
     def risk(sheet: Sheet) -> Fraction:
         if not sheet.unconscious:
             return Fraction(sheet.dead)
         # A night that changes nothing is simply played again.
-        spread = _next_dawn(campaign, patient, None, sheet)
+        spread = _next_dawn_chances(campaign, patient, None, sheet)
         ends = {end: chance for end, chance in spread.items() if end != sheet}
         return _expected_value(ends, risk) / sum(ends.values())
 
@@ -178,7 +178,7 @@ def forecast(
         following: Spread = defaultdict(Fraction)
         for sheet, chance in spread.items():
             states[sheet.condition] += chance
-            for end, share in _next_dawn(campaign, patient, medic, sheet).items():
+            for end, share in _next_dawn_chances(campaign, patient, medic, sheet).items():
                 following[end] += chance * share
         dawns.append(states)
         spread = following
@@ -186,12 +186,13 @@ def forecast(
 
 
 def format_fight_risk(campaign: CampaignX, character: CharacterX) -> str:
+    """Return the chance of failing tonight's Fight for Life, as a percentage."""
     fight, _ = medics.survival_targets(campaign, character)
     return percent(1 - ladder.chance(fight))
 
 
 def untried_test_warnings(campaign: CampaignX, patient: CharacterX) -> list[str]:
-    """Return a sentence for each test still due to the patient, whatever the medics' orders."""
+    """Return a sentence for each due test that a medic could still try, whatever their orders."""
     lines, team = [], medics.willing_medics(campaign, patient) or medics.able_medics(campaign)
     for test in night.due_tests(patient.sheet, medics.progress_of(campaign, patient)):
         for medic in medics.rank_medics(campaign, test, team, patient)[:1]:

@@ -30,7 +30,7 @@ _POWER_WORDS = Vocabulary(
 _WOUND_WORDS = words.DAMAGE | words.load_lists(__package__, "wounds")
 
 
-def _suggest_alternative(turn: TurnX, patient: CharacterX) -> str:
+def _describe_other_options(turn: TurnX, patient: CharacterX) -> str:
     member = turn.campaign.resting.get(patient.id)
     if member and night.can_be_guided(patient.sheet, member.progress):
         return "The method guided is still open."
@@ -50,6 +50,7 @@ def _attempts_left_lines(sheet: Sheet) -> list[str]:
 
 
 def attempt_healing(turn: TurnX, action: Attempt) -> Card | PlacedCard:
+    """Play one Healing test. Refuse if no attempt is left, or `action.had` is out of date."""
     patient = find(turn.campaign, action.patient)
     rolling.require_hurt(patient)
     left = healing.attempts_left(patient.sheet)
@@ -59,7 +60,7 @@ def attempt_healing(turn: TurnX, action: Attempt) -> Card | PlacedCard:
             why = "was woken by Healing today, and gets no more"
         elif patient.sheet.unconscious:
             why = "has had today's one attempt while unconscious"
-        raise Refusal(f"{patient.name} {why}. {_suggest_alternative(turn, patient)}")
+        raise Refusal(f"{patient.name} {why}. {_describe_other_options(turn, patient)}")
     if left != action.had:
         raise Refusal(
             f"{patient.name}'s chances have changed since that was shown. Use /heal again."
@@ -133,13 +134,13 @@ _TEST_OF_METHOD = {"healing": MedicTest.HEALING, "guided": MedicTest.GUIDED}
 def _heal_several(
     turn: TurnX, action: Heal, chosen: Sequence[CharacterX], shift: int
 ) -> Card | PlacedCard:
-    """Make every test open to the patients. A GM who names no healer gets the best for each."""
+    """Make the patients' open tests. A GM who names no healer gets the best medic for each."""
     campaign, patients = turn.campaign, _hurt_patients(chosen)
     tests = [_TEST_OF_METHOD[action.method]] if action.method else list(MedicTest)
     if action.method == "guided":
         rolling.require_night(turn, "Guided Recovery")
     if not (left := plans.tests_left(campaign, patients, tests)):
-        instead = _suggest_alternative(turn, patients[0])
+        instead = _describe_other_options(turn, patients[0])
         raise Refusal(f"None of them has such a test left today. {instead}")
     # A test in the night is shown first, as only those in the night can make it.
     test, first = min(left, key=lambda pair: pair[1].id not in campaign.resting)
@@ -176,7 +177,7 @@ def open_methods(campaign: CampaignX, patients: Sequence[CharacterX]) -> list[st
 
 
 def heal(turn: TurnX, action: Heal) -> Card | PlacedCard:
-    """Play /heal by the method given. With none, an amount is a power, and no amount a test."""
+    """Play /heal by its method. With no method, use a power if there is an amount, or a test."""
     action = amounts.ask_for_blank_amount(turn, action)
     if action.roll:
         raise Refusal("Xceptional has no advantage. Give a rank shift as the modifier instead.")
@@ -225,7 +226,7 @@ def _score_question(
 def _read_wound(
     turn: TurnX, action: Damage
 ) -> tuple[amounts.Victims[Sheet], list[tuple[int, Amount]]]:
-    """Return who is hurt, and each score that is hit with its amount."""
+    """Return the victims, and each score that is hit with its amount. Ask if no score is given."""
     chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
     action = amounts.ask_for_blank_amount(turn, action)
     vocabulary = Vocabulary(

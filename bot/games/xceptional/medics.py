@@ -24,14 +24,14 @@ def treats_others(medic: CharacterX) -> bool:
 
 
 def will_treat(medic: CharacterX, patient: CharacterX) -> bool:
-    """Return whether the medic's orders let advice and Finish count on them for this patient."""
+    """Return whether the medic's standing orders let them be chosen to treat this patient."""
     return medic.id == patient.id or treats_others(medic)
 
 
 def is_counted_on(
     campaign: CampaignX, test: MedicTest, medic: CharacterX, patient: CharacterX
 ) -> bool:
-    """Return whether the plan may give the medic this test. One who is done makes only Finish's."""
+    """Return whether the plan may give the medic this test. After Done, only if Finish would."""
     member = campaign.resting.get(medic.id)
     if member and member.done:
         due = night.due_tests(patient.sheet, progress_of(campaign, patient))
@@ -50,7 +50,7 @@ def sheet_before_sleep(campaign: CampaignX, character: CharacterX) -> Sheet:
 
 
 def progress_of(campaign: CampaignX, character: CharacterX) -> Night:
-    """Return the character's tests so far tonight, which are none until a night has begun."""
+    """Return the tests rolled for the character tonight: none, unless they are in a night."""
     member = campaign.resting.get(character.id)
     return member.progress if member else Night()
 
@@ -64,7 +64,7 @@ def survival_targets(campaign: CampaignX, character: CharacterX) -> tuple[int, i
 def target(
     campaign: CampaignX, test: MedicTest, medic: CharacterX, patient: Sheet, shift: int = 0
 ) -> int:
-    """Return a medic's target: Healing uses their scores now, and Guided those before sleep."""
+    """Return the medic's target, by current scores for Healing and pre-sleep ones for Guided."""
     if test is MedicTest.HEALING:
         return healing.healing_target(medic.sheet, patient, shift)
     return night.guided_target(sheet_before_sleep(campaign, medic), patient, shift)
@@ -98,7 +98,7 @@ def best_medic(campaign: CampaignX, test: MedicTest, patient: CharacterX) -> Cha
 
 
 def unused_medic_notes(campaign: CampaignX, patients: Sequence[CharacterX]) -> list[str]:
-    """Return why the plan cannot use the best medic for a test on these patients, for each."""
+    """Return a sentence on each best medic for these patients whom the plan cannot use, and why."""
     awake, reasons = [c for c in campaign.present if c.sheet.conscious], {}
     for patient in patients if awake else ():
         sheet = patient.sheet
@@ -119,7 +119,6 @@ def sleepers(campaign: CampaignX) -> list[tuple[CharacterX, Night]]:
 
 
 def due_to_fight(campaign: CampaignX) -> list[CharacterX]:
-    """Return the characters who must still Fight for Life tonight."""
     return [c for c, progress in sleepers(campaign) if night.must_fight(c.sheet, progress)]
 
 

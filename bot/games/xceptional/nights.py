@@ -38,7 +38,7 @@ _STEPS = (actions.Approve, actions.Accept, actions.TreatAll, Attempt, Guide, Rec
 
 
 class Nights(rests.RestRules[Sheet, Night]):
-    """The rules of an open night."""
+    """Xceptional's open night. `RestRules` has the contract of each method that it overrides."""
 
     finishes_itself = True
     sets_targets = True
@@ -64,6 +64,7 @@ class Nights(rests.RestRules[Sheet, Night]):
         return rests.RequestDetails(warnings=unaided)
 
     def begin(self, turn: TurnX, in_full: bool) -> None:
+        """Add each sleeper to the night. `in_full` has no effect, as no limit blocks a night."""
         for character in self.sleepers:
             turn.join_rest(character, Night())
 
@@ -87,19 +88,19 @@ class Nights(rests.RestRules[Sheet, Night]):
         was, now = self._starting_sheet(character), character.sheet
         gains = [new - old for old, new in zip(was.scores, now.scores, strict=True)]
 
-        def hit(sheet: Sheet) -> Sheet:
+        def apply_hits(sheet: Sheet) -> Sheet:
             for score, gain in enumerate(gains):
                 sheet = healing.take_hits(sheet, score, max(0, -gain))
             return sheet
 
-        def healed(sheet: Sheet) -> Sheet:
+        def apply_healing(sheet: Sheet) -> Sheet:
             regained = sum(gain for gain in gains if gain > 0)
             return healing.regain_hits(sheet, regained, favourite_score(character))
 
         # No order is stored. The Hits came first, unless that would have left other scores.
-        if healed(hit(was)) == now:
-            return healed(hit(correction.began))
-        return hit(healed(correction.began))
+        if apply_healing(apply_hits(was)) == now:
+            return apply_healing(apply_hits(correction.began))
+        return apply_hits(apply_healing(correction.began))
 
     def correct(
         self, turn: TurnX, character: CharacterX, correction: rests.Correction[Sheet]
@@ -145,10 +146,11 @@ class Nights(rests.RestRules[Sheet, Night]):
         return rests.MemberStatus()
 
     def must_roll(self, character: CharacterX) -> bool:
+        """Return whether the character must still Fight for Life. Natural Recovery is optional."""
         return night.must_fight(character.sheet, self.rest.members[character.id].progress)
 
     def _medics_turn(self) -> rests.MedicsTurn | None:
-        """Return who should press Accept, and why. The card names them before anyone who fights."""
+        """Return who should press Accept and why, or None if nobody has a roll that it makes."""
         plan = self.plan
         playing = [c for c, _ in medics.sleepers(self.campaign) if c.id not in plan.done]
         tending = [c.id for c in playing if plan.rolls_by(c)]
@@ -192,7 +194,6 @@ class Nights(rests.RestRules[Sheet, Night]):
         )
 
     def _rolls_finish_skips(self) -> list[PlannedRoll]:
-        """Return the plan's rolls that only a press makes, and that Finish would not."""
         due = {c.id: night.due_tests(c.sheet, had) for c, had in medics.sleepers(self.campaign)}
         return [roll for roll in self.plan.rolls if roll.test not in due[roll.patient.id]]
 
@@ -247,7 +248,11 @@ def request_night(turn: TurnX, action: actions.AskRest) -> PlacedCard:
 
 
 def follow_up(turn: TurnX) -> None:
-    """Add newcomers and the newly unconscious to an open night, and make any automatic rolls."""
+    """Update an open night after an action: add newcomers and the newly unconscious.
+
+    A night for only some characters widens to all if someone is unconscious and it has no medic.
+    Automatic rolls follow only the actions in `_STEPS`, and a /heal with no amount.
+    """
     if (rest := turn.campaign.rest) and rest.only is not None:
         fallen = [c.id for c in turn.campaign.living if c.sheet.unconscious]
         untended = fallen and not medics.able_medics(turn.campaign)  # then everyone is called in
@@ -258,7 +263,7 @@ def follow_up(turn: TurnX) -> None:
         wanted = character.sheet.unconscious or character.id not in turn.rest.left_out
         if wanted and character.id not in turn.rest.members:
             turn.join_rest(character, Night())
-    # A wound or a correction sets off no roll, so that a slip in one can still be taken back.
+    # A wound or a correction sets off no roll, so that a mistake in one can still be undone.
     action = turn.move.action
     if isinstance(action, _STEPS) or (isinstance(action, actions.Heal) and not action.amount):
         tending.play_automatic_rolls(turn)
@@ -286,7 +291,7 @@ def skip_nights(turn: TurnX, action: Skip) -> Card:
 
 
 def _confirm_survival_roll(turn: TurnX, character: CharacterX) -> None:
-    """Ask once about both giving up a medic's test, and a GM's roll that could kill."""
+    """Confirm, in one question, a roll that forgoes a medic's test, or a GM's that could kill."""
     risks = []
     if night.must_fight(character.sheet, turn.rest.members[character.id].progress):
         risk = chances.format_fight_risk(turn.campaign, character)
@@ -302,6 +307,7 @@ def _confirm_survival_roll(turn: TurnX, character: CharacterX) -> None:
 
 
 def _play_survival_roll(turn: TurnX, character: CharacterX, resolved: Action) -> PlacedCard:
+    """Confirm and roll the Survival tests. `resolved` is the action with its character named."""
     turn.resolve_action(resolved)
     _confirm_survival_roll(turn, character)
     result = rolling.roll_survival(turn, character)

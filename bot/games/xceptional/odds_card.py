@@ -24,7 +24,7 @@ _FOOTER = "Assumes no new Hits, Accept each night, and after tonight a medic who
 _LABELS = {MedicTest.HEALING: "Healing", MedicTest.GUIDED: "Guided"}
 
 
-def _dawn_if_tended(campaign: CampaignX, patient: CharacterX) -> Spread:
+def _dawn_chances_if_tended(campaign: CampaignX, patient: CharacterX) -> Spread:
     return chances.dawn_chances_by_id(campaign, [patient], plans.plan_rolls)[patient.id]
 
 
@@ -36,7 +36,7 @@ def _waking_medic_lines(campaign: CampaignX, patient: CharacterX, tended: Spread
     medic = roll.patient
     tried = replace(medic, sheet=replace(medic.sheet, tried_unconscious=True))
     still_asleep = replace(campaign, characters={**campaign.characters, medic.id: tried})
-    without = _dawn_if_tended(still_asleep, patient)
+    without = _dawn_chances_if_tended(still_asleep, patient)
     if without == tended:
         return []
     wakes = percent(medics.pass_chance(campaign, roll.test, roll.medic, medic.sheet))
@@ -111,7 +111,7 @@ def show_odds(turn: TurnX, action: Odds) -> Card:
         why = "Away" if patient.away else "Left out of this night"
         return Card(title, [f"{why}, so they roll nothing until they are back."], private=True)
     campaign = chances.with_night_begun(campaign)
-    tended = _dawn_if_tended(campaign, patient)
+    tended = _dawn_chances_if_tended(campaign, patient)
     lines = [*_summary_lines(campaign, patient, tended), *_medic_lines(campaign, patient)]
     chart = _build_chart(campaign, patient, tended)
     return Card(title, lines, footer=_FOOTER, private=True, chart=chart)

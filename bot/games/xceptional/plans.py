@@ -15,7 +15,7 @@ from bot.games.xceptional.rules.sheet import CampaignX, CharacterX
 
 
 class PlannedRoll(Struct, frozen=True):
-    """A test that a medic is to make. For a second attempt, `patient` has had the first."""
+    """A test that a medic is to make. For a second attempt, `patient`'s sheet counts the first."""
 
     test: MedicTest
     medic: CharacterX
@@ -97,7 +97,7 @@ def _healed_at_best(patient: CharacterX) -> CharacterX | None:
 
 
 def targets(campaign: CampaignX, roll: PlannedRoll) -> list[int]:
-    """Return the roll's target, followed by any other it has if Healing wakes the patient first."""
+    """Return the roll's target, and then its target if Healing wakes the patient, if different."""
     sheet, progress = roll.patient.sheet, medics.progress_of(campaign, roll.patient)
     sheets = [sheet]
     due = night.due_tests(sheet, progress) if roll.test is MedicTest.GUIDED else []
@@ -144,13 +144,13 @@ def deciding_roll(campaign: CampaignX, rolls: Sequence[PlannedRoll]) -> PlannedR
 
 
 def next_rolls(campaign: CampaignX, rolls: Sequence[PlannedRoll]) -> Sequence[PlannedRoll]:
-    """Return the rolls to make now: all of them, unless one decides who should make the others."""
+    """Return the rolls to make now: only the `deciding_roll` if there is one, or else all."""
     first = deciding_roll(campaign, rolls)
     return [first] if first else rolls
 
 
 def rolls_for_team(rolls: Sequence[PlannedRoll], team: Collection[int]) -> list[PlannedRoll]:
-    """Return the rolls of the medics in `team`, but none behind another medic's on that patient."""
+    """Return the rolls by the medics in `team`, except any that wait for another medic's roll."""
     part, waiting = [], set()
     for roll in rolls:
         if roll.medic.id in team and roll.patient.id not in waiting:
@@ -173,7 +173,7 @@ class Plan:
 
     @cached_property
     def deciding(self) -> PlannedRoll | None:
-        """Return the roll that the others wait for. A medic who is done holds up nobody."""
+        """Return the night's `deciding_roll`, if any. Medics who have pressed Done are ignored."""
         return deciding_roll(self.campaign, self.awaited(self.rolls))
 
     @property

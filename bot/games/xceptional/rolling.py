@@ -28,7 +28,7 @@ TurnX = Turn[Sheet, Night]
 def roll_healing(
     turn: TurnX, healer: CharacterX, patient: CharacterX, shift: int = 0, kind: EventKind = ""
 ) -> HealingResult:
-    """Roll and log a Healing attempt. `kind` marks its part of the rest's story."""
+    """Roll and log a Healing attempt. `kind` is the kind of its event in the rest's story."""
     dice = turn.dice(patient, by=healer)
     result = healing.heal(healer.sheet, patient.sheet, shift, favourite_score(patient), dice)
     turn.set_sheet(patient, result.sheet)
@@ -47,7 +47,7 @@ def roll_healing(
 def roll_guided(
     turn: TurnX, medic: CharacterX, patient: CharacterX, shift: int = 0, kind: EventKind = ""
 ) -> Trial:
-    """Roll and log Guided Recovery. `kind` marks its part of the rest's story."""
+    """Roll and log Guided Recovery. `kind` is the kind of its event in the rest's story."""
     target = medics.target(turn.campaign, MedicTest.GUIDED, medic, patient.sheet, shift)
     progress, trial = night.guided_recovery(target, turn.dice(patient, by=medic))
     turn.change_member(patient, progress=progress)
@@ -121,7 +121,7 @@ def _apply_dawn(turn: TurnX, character: CharacterX) -> bool:
 
 
 def finish_night(turn: TurnX) -> list[str]:
-    """Make the medics' due tests, the Survival tests and the dawn. Return the summary's lines."""
+    """Make the due tests, apply the dawn and advance the clock. Return lines for the summary."""
     while plan := plans.next_rolls(turn.campaign, plans.finish_rolls(turn.campaign)):
         make_rolls(turn, plan)
     for character, _ in medics.sleepers(turn.campaign):
@@ -160,6 +160,7 @@ class Recover(Action, frozen=True):
 
 
 def require_hurt(patient: CharacterX) -> None:
+    """Refuse unless the patient is alive, hurt and not benched."""
     choose.require_alive(patient)
     if not patient.sheet.hits:
         raise Refusal(f"{patient.name} is not hurt. /party shows who is.")
@@ -168,6 +169,7 @@ def require_hurt(patient: CharacterX) -> None:
 
 
 def require_night(turn: TurnX, what: str) -> None:
+    """Refuse unless a night has been approved. `what` names the test, for the refusal."""
     if turn.campaign.rest is None:
         raise Refusal(f"{what} happens during the night. Ask for one with /rest.")
     turn.require_approved()
@@ -217,7 +219,7 @@ def confirm_worse_medic(
     shift: int,
     at_stake: str,
 ) -> None:
-    """Ask for confirmation if another medic is clearly better at any of these rolls."""
+    """Confirm if another medic is clearly better at a roll. `at_stake` begins the question."""
     campaign = turn.campaign
     for roll in rolls:
         team = [roll.medic, *medics.willing_medics(campaign, roll.patient)]

@@ -19,6 +19,8 @@ from bot.games.xceptional.scores import XceptionalSheets
 
 
 class XceptionalGame(Game):
+    """Xceptional bound to one campaign. `Game` has the contract of each method."""
+
     after_action = staticmethod(nights.follow_up)
 
     @cached_property

@@ -44,6 +44,8 @@ def _with_full_score(sheet: Sheet, score: int, full: int, now: int) -> Sheet:
 
 
 class XceptionalSheets(Sheets[Sheet]):
+    """Xceptional's sheets. `Sheets` has the contract of each method."""
+
     has_hp = False
     form = FORM
 
@@ -54,7 +56,7 @@ class XceptionalSheets(Sheets[Sheet]):
         return [str(value or "unskilled") for value in (*sheet.full, sheet.healing, sheet.survival)]
 
     def revise(self, old: Sheet, new: Sheet, by_gm: bool) -> Sheet:
-        """Return the edited sheet, with its Hits kept and nobody woken or knocked out."""
+        """Return `old` edited to `new`, keeping its Hits and which scores are at 0, or refuse."""
         sheet = replace(old, healing=new.healing, survival=new.survival)
         for score, name in enumerate(SCORES):
             full, hits = new.full[score], old.full[score] - old.scores[score]

@@ -44,7 +44,7 @@ def _test_buttons(turn: TurnX, medic: CharacterX, patient: CharacterX) -> list[B
 def _medic_on_card(
     turn: TurnX, who: Who, again: ActionFor, waiting: Sequence[CharacterX]
 ) -> CharacterX:
-    """Return the medic whom a press means, or ask, showing each one's chance at the first test."""
+    """Return the medic whom a press means, or ask. `again` makes the action for each choice."""
     if not waiting:
         raise Refusal(_NOTHING_LEFT)
     campaign, sheet = turn.campaign, waiting[0].sheet
@@ -102,7 +102,7 @@ def guide(turn: TurnX, action: Guide) -> PlacedCard:
     return on_rest_card(card)
 
 
-def _controlled_ids(turn: TurnX) -> set[int]:
+def _pressers_character_ids(turn: TurnX) -> set[int]:
     return {c.id for c in turn.campaign.living if turn.may_act_for(c)}
 
 
@@ -114,7 +114,7 @@ def _rolls_checksum(campaign: CampaignX, part: Sequence[PlannedRoll]) -> int:
 def _patient_plan_line(
     campaign: CampaignX, patient: CharacterX, plan: Sequence[PlannedRoll], tended: chances.Spread
 ) -> Line:
-    """Return a patient's planned rolls with their targets, and their chances without and with."""
+    """Return a patient's planned rolls and targets, and how they change the patient's odds."""
     parts: list[str] = []
     for roll in plans.rolls_on(plan, patient):
         target, *if_woken = map(number, plans.targets(campaign, roll))
@@ -148,7 +148,7 @@ def _plan_card(turn: TurnX, title: str) -> Card:
         how = "Awake" if tended[0].sheet.unconscious else "Healed"
         lines.append(f"{how}, {tended[0].name} is a better medic, so the rest waits for this roll.")
     lines += medics.unused_medic_notes(campaign, medics.open_patients(campaign))
-    part = plans.rolls_for_team(plan.next_rolls, _controlled_ids(turn))
+    part = plans.rolls_for_team(plan.next_rolls, _pressers_character_ids(turn))
     if not part:
         return Card(title, lines, footer="The medic or a GM can accept it.", private=True)
     controls = [[Button("Accept", Accept(rolls=_rolls_checksum(campaign, part)), "good")]]
@@ -172,7 +172,7 @@ def accept(turn: TurnX, action: Accept) -> Card | PlacedCard:
     turn.require_approved()
     if action.rolls is None:
         return _play_pressers_part(turn)
-    part = plans.rolls_for_team(Plan(turn.campaign).next_rolls, _controlled_ids(turn))
+    part = plans.rolls_for_team(Plan(turn.campaign).next_rolls, _pressers_character_ids(turn))
     if not part:
         raise Refusal(_NO_STEP)
     if action.rolls != _rolls_checksum(turn.campaign, part):
@@ -196,7 +196,7 @@ def _play_plan(
 
 
 def _waiting_notice(turn: TurnX, plan: Plan) -> tuple[str, list[str]]:
-    """Return a title that says whom the plan waits for, and lines on what happens otherwise."""
+    """Return a title that says whom the plan waits for, and lines on what happens next."""
     awaited = plan.awaited(plan.next_rolls)
     ready = dict.fromkeys(roll.medic.name for roll in awaited if plan.rolls_by(roll.medic))
     lines = [
@@ -213,7 +213,7 @@ def _waiting_notice(turn: TurnX, plan: Plan) -> tuple[str, list[str]]:
 
 def _play_pressers_part(turn: TurnX) -> Card | PlacedCard:
     """Make the presser's tests and Natural Recovery. A Fight for Life has a press of its own."""
-    theirs = _controlled_ids(turn)
+    theirs = _pressers_character_ids(turn)
     turn.log(_ACCEPTED)
     _play_plan(turn, theirs, theirs)
     # Real dice are their player's to roll, so that must wait for another press.
@@ -237,7 +237,10 @@ def _play_pressers_part(turn: TurnX) -> Card | PlacedCard:
 
 
 def play_automatic_rolls(turn: TurnX) -> None:
-    """Make the rolls due for characters who have accepted the plan, or have orders to play it."""
+    """Make the rolls of those who accepted the plan or have orders to play it, short of a fight.
+
+    At a table that rolls real dice, this does nothing unless a GM is acting.
+    """
     if DICE.value_in(turn.campaign.settings) == "table" and not turn.actor.gm:
         return  # another player's dice are not this presser's to roll
     members = turn.rest.members

@@ -47,7 +47,7 @@ def format_brief_test(title: str, trial: Trial) -> str:
 
 
 def format_story_test(title: str, trial: Trial, passed: str = "✓") -> str:
-    """Return a test for the rest's story, where a whole night must fit in a line or two."""
+    """Return a test in few words for the rest's story. `passed` is the text for a pass."""
     return f"{title} {'×'.join(map(str, trial.faces))} {passed if trial.passed else '✗'}"
 
 
@@ -59,7 +59,7 @@ def format_log_lines(title: str, trial: Trial, shift: int = 0) -> list[str]:
 
 
 def describe_dawn(sheet: Sheet, progress: Night) -> str:
-    """Return what the dawn will bring a patient who has nothing more to roll."""
+    """Return what dawn will bring a patient with nothing to roll, or "" if unhurt or dead."""
     if sheet.dead or not sheet.hits:
         return ""
     if progress.guided or progress.natural:

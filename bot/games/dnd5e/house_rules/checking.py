@@ -53,7 +53,7 @@ _BAD_KEY = "choose another key: a word or two of up to 24 letters."
 
 
 class _Checker:
-    """Checks each part of a layer, records its mistakes, and returns the part normalised."""
+    """Checks each part of a layer and records its mistakes. A part is returned normalised."""
 
     def __init__(self, preset: str, mistakes: Mistakes) -> None:
         self._preset, self._mistakes = preset, mistakes

@@ -23,7 +23,7 @@ def _old_and_new_layers(name: str, preset: str) -> list[Layer]:
 
 
 def has_exact_copy(custom: Layer, name: str, preset: str) -> bool:
-    """Return whether the table's layer repeats, exactly, a rule of the ready-made rule `name`."""
+    """Return whether the table's layer has an exact copy of an event rule of ready-made `name`."""
     layers = _old_and_new_layers(name, preset)
     return any(rule in custom.rules for layer in layers for rule in layer.rules)
 

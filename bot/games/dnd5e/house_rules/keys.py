@@ -126,14 +126,14 @@ def _parse_minutes(text: str) -> int:
         ) from None
 
 
-def _parse_length(text: str, _: KnownNames) -> int:
+def _parse_rest_length(text: str, _: KnownNames) -> int:
     if re.fullmatch(r"[0-9]*d[0-9]+ +[a-z]+", folded(text)):
         raise Refusal("a rest's length has no dice in it. Give one such as 10m, 8h or 7 days.")
     return _parse_minutes(text)
 
 
 def _parse_frequency(text: str) -> Limit | None:
-    """Parse words such as "twice a day", or return None if they are no limit."""
+    """Parse words such as "twice a day" as a limit, or return None if they cannot be read."""
     typed = as_key(text).replace("once", "1").replace("twice", "2").replace("_times", "")
     found: Any = _LIMIT.fullmatch(re.sub("^daily", "1_daily", typed).replace("daily", "a_day"))
     return Limit(int(found[1]), found[2].replace("_", " ")) if found and int(found[1]) else None
@@ -166,7 +166,7 @@ def _parse_skill(text: str, _: KnownNames) -> str:
     return " ".join(w if w == "of" or not w.isascii() else w.capitalize() for w in words.split())
 
 
-def _parse_interrupted(text: str, known: KnownNames) -> str:
+def _parse_kind_if_interrupted(text: str, known: KnownNames) -> str:
     return "" if (kind := known.kind(text, "none")) == "none" else kind
 
 
@@ -197,7 +197,7 @@ def _parse_event(text: str, known: KnownNames) -> str:
     return match_choice("an event", text, [*EVENTS, *(f"rest:{kind}" for kind in known.kinds)])
 
 
-def _parse_lasts(text: str, known: KnownNames) -> InjuryDuration:
+def _parse_duration(text: str, known: KnownNames) -> InjuryDuration:
     if kind := _parse_rest_reference(text, known):
         return InjuryDuration(until=kind)
     amount = _AMOUNT_AND_UNIT.fullmatch(typed := folded(text))
@@ -256,7 +256,7 @@ def _split_off_duration(text: str, known: KnownNames) -> Fields:
     if _TIME.search(injury) and injury.lower().endswith((" or", " and")):
         raise Refusal("An injury lasts for a time or until a rest, and not both. Give one of them.")
     try:
-        _parse_lasts(time, known)
+        _parse_duration(time, known)
     except Refusal:
         if not _TIME.search(found["time"]):
             return {"injury": text}
@@ -291,7 +291,7 @@ REST_KEYS = {
     ),
     "length": Key(
         "How long it takes",
-        _parse_length,
+        _parse_rest_length,
         ("10m", "1h", "8h", "24h", "7 days"),
         "10m, 8h or 7 days",
     ),
@@ -313,7 +313,7 @@ REST_KEYS = {
     "where": WHERE,
     "interrupted": Key(
         "What it is worth if interrupted",
-        _parse_interrupted,
+        _parse_kind_if_interrupted,
         ("none", "short"),
         "none, or a kind of rest",
     ),
@@ -328,7 +328,9 @@ REST_KEYS = {
 }
 # These go with the effect `injury`.
 INJURY_KEYS = {
-    "lasts": Key("how long an injury stays", _parse_lasts, hint="3 days, 1d4 hours or rest:long"),
+    "lasts": Key(
+        "how long an injury stays", _parse_duration, hint="3 days, 1d4 hours or rest:long"
+    ),
     "max_hp": Key("what an injury adds to max HP", _parse_formula, hint="-5, or -level"),
     "penalty": Key("what an injury takes off rolls", _parse_penalty, hint="2"),
     "treat": Key("the Medicine DC that ends an injury", _parse_dc, hint="12"),

@@ -58,6 +58,7 @@ class RestKind(Struct, frozen=True, kw_only=True):
 
     @property
     def is_sleep(self) -> bool:
+        """Return whether the rest counts as long, or lasts at least 8 hours."""
         return self.is_long or self.length >= _A_NIGHT.start
 
     @property

@@ -41,7 +41,6 @@ class Layer(Struct, frozen=True):
 
 
 def without(entries: Mapping[str, T], *keys: str) -> dict[str, T]:
-    """Return a copy of the mapping without those keys."""
     return {key: value for key, value in entries.items() if key not in keys}
 
 
@@ -128,7 +127,7 @@ class Mistakes:
 
     @contextmanager
     def at(self, place: Place) -> Iterator[None]:
-        """Record a refusal as a mistake at this place, and carry on. Only `use` can have two."""
+        """Record a refusal as a mistake here, and carry on. Only `use` can have several."""
         try:
             yield
         except Refusal as refusal:
@@ -155,7 +154,7 @@ def as_key(text: str) -> str:
 
 
 def match_choice(what: str, text: str, choices: Collection[str]) -> str:
-    """Return the choice that `text` spells, or refuse and suggest one. `what` names the noun."""
+    """Return the choice that `text` spells, or refuse. `what` is the refusal's noun: "a table"."""
     spelled = {as_key(choice): choice for choice in choices}
     typed = as_key(text[:100])
     if (typed := typed if typed in spelled else _ALSO_SPELLED.get(typed, typed)) in spelled:
@@ -214,7 +213,7 @@ def _line_of_error(problem: str, last_line: int) -> int:
 
 
 def _parse_toml(text: str) -> dict[str, Any]:
-    """Parse the text as it is, or else with its typing slips fixed. Refuse if both fail."""
+    """Parse the text as it is, or else after `_fix_typing`. Refuse if both fail."""
     lines = text.rstrip().split("\n")
     for prepare in (str, _fix_typing):
         if number := _first_too_deep_line(attempt := prepare(text)):
@@ -266,7 +265,7 @@ class _Reader:
         return found
 
     def fields(self, place: Place, value: object, nested: bool = False) -> Fields:
-        """Return a heading's values as text, with `otherwise` and `cost` flattened."""
+        """Return a heading's values as text, flattening `otherwise` and `cost` unless `nested`."""
         found = Fields()
         for key, inner in self.section(place, value).items():
             if f"{key}." in (OTHERWISE, COST) and isinstance(inner, dict) and not nested:

@@ -79,6 +79,7 @@ READY_MADE = {
 
 @cache
 def _load_file(path: str) -> Layer:
+    """Parse one of the package's TOML files, or return an empty layer if there is none."""
     file = _FOLDER.joinpath(path)
     return layer.parse_layer_strictly(file.read_text("utf-8")) if file.is_file() else Layer()
 
@@ -115,14 +116,14 @@ REVISITED = Preset("revisited", "Healing Revisited", rests_as_written=False, num
 PRESETS = {preset.key: preset for preset in (AS_WRITTEN, REVISITED)}
 
 
-def _name_dial(name: str, kind: object, setting: Setting) -> tuple[object, Setting]:
+def _with_dial_name(name: str, kind: object, setting: Setting) -> tuple[object, Setting]:
     worded = wording.describe_typed_formula if kind is Formula else str
     return kind, replace(setting, name=name, format_value=worded)
 
 
 # Each dial's type, and its setting.
 DIALS: dict[str, tuple[object, Setting]] = {
-    name: _name_dial(name, *get_args(hint))
+    name: _with_dial_name(name, *get_args(hint))
     for name, hint in get_type_hints(HouseRules, include_extras=True).items()
     if hasattr(hint, "__metadata__")
 }
@@ -195,8 +196,7 @@ def _adapt_ready_made(ready: Layer, custom: Layer, tracked: set[str]) -> Layer:
     return ready
 
 
-def _ticked_layers(preset: str, custom: Layer, settings: Fields) -> list[Layer]:
-    """Return the layers of the ready-made rules that the table uses."""
+def _used_ready_made_layers(preset: str, custom: Layer, settings: Fields) -> list[Layer]:
     # With the exhaustion clock on, R6 and R7 already charge for sleeplessness.
     idle = "sleepless-nights" if settings["exhaustion_clock"] == "on" else ""
     names = (name for name in custom.use if name != idle)
@@ -207,8 +207,8 @@ def _ticked_layers(preset: str, custom: Layer, settings: Fields) -> list[Layer]:
 
 def inline_ready_made(preset: str, custom: Layer) -> Layer:
     """Return an equivalent layer, with its ready-made rules written out as the table's own."""
-    ticked = _ticked_layers(preset, custom, _setting_values(preset, custom))
-    return replace(merge_layers(ticked, custom), use=())
+    ready_made = _used_ready_made_layers(preset, custom, _setting_values(preset, custom))
+    return replace(merge_layers(ready_made, custom), use=())
 
 
 def merge_with_preset(preset: str, custom: Layer) -> Layer:
@@ -216,7 +216,7 @@ def merge_with_preset(preset: str, custom: Layer) -> Layer:
     settings, layers = _setting_values(preset, custom), [preset_layer(preset)]
     for name in SETTINGS_WITH_FILES:
         layers += ready_made_layers(f"{name}-{settings[name]}", preset)
-    merged = merge_layers(layers + _ticked_layers(preset, custom, settings), custom)
+    merged = merge_layers(layers + _used_ready_made_layers(preset, custom, settings), custom)
     # A supply is a counter too. One under [counters] only says what it starts at.
     counters = merged.supplies | merged.counters
     return replace(merged, based_on=preset, settings=settings, counters=counters)
@@ -290,7 +290,7 @@ def _build_rules(merged: Layer, custom: Layer, known: KnownNames) -> tuple[Event
 def house_rules(
     preset: str, settings: Mapping[str, str], custom: str = "", haven: bool = False
 ) -> HouseRules:
-    """Build the rules from a campaign's settings and its own TOML text. The settings win."""
+    """Build the rules from a campaign's settings and its `custom` TOML text. The settings win."""
     return _build_house_rules(preset, tuple(settings.items()), custom, haven)
 
 

@@ -103,7 +103,7 @@ class Preset(Struct, frozen=True):
 
 
 def _dial(about: str, values: Mapping[str, str], free: str = "") -> Setting:
-    """Declare a dial: its title, a sentence for each value (default first), and for any other."""
+    """Declare a dial: its title, a sentence for each value (default first), `free` for others."""
     return Setting("", about, values, free)
 
 

@@ -33,7 +33,7 @@ def _is_comparison(term: Term) -> TypeGuard[Operation]:
 
 
 def _noun(name: str, counters: Collection[str]) -> str:
-    """Return the noun for a built-in name. A counter has none."""
+    """Return the noun for a built-in formula name, or "" for a counter or a name with none."""
     return FORMULA_NAMES[name].noun if name in FORMULA_NAMES and name not in counters else ""
 
 

@@ -40,7 +40,7 @@ class DeathSaves(Struct, frozen=True):
 
 
 class Combatant(Struct, frozen=True):
-    """Someone whom a message names. `hit_points` is None if Avrae hides them behind a word."""
+    """Someone whom a message names. `hit_points` is None if Avrae shows a word, as in Bloodied."""
 
     name: str
     hit_points: avrae_sheet.HitPoints | None
@@ -89,7 +89,7 @@ def _match_field(embed: Embed, label: str, pattern: str | re.Pattern[str]) -> re
 
 
 def _parse_embed(embed: Embed) -> Combatant | None:
-    """Return the character whose status, rest or death save the embed is."""
+    """Return the combatant in a status, rest or death save embed, or None for any other."""
     title = clean_text(embed.title)
     saved = _DEATH_SAVE_TITLE.fullmatch(title)
     fate = _DEATH_SAVE_FOOTER.fullmatch(clean_text(embed.footer))
@@ -153,7 +153,7 @@ def _rows_without_hp(lines: list[str]) -> Iterator[str]:
 
 
 def read_hit_points(message: Message) -> HPReport:
-    """Return everyone whose HP the message gives, or refuse with what was looked for."""
+    """Return everyone whose HP the message gives, or refuse if there is nobody."""
     avrae_sheet.require_message_size(message)
     latest: dict[str, Combatant] = {}
     unclear = set()

@@ -201,7 +201,7 @@ def _parse_sheet(sheet: _SheetText) -> AvraeCharacter:
 
 
 def read_sheet(message: Message) -> AvraeCharacter | None:
-    """Return the character on the message's sheet, if it has one. A paste may lack the name."""
+    """Return the character on the message's `!sheet`, or None with no sheet. Refuse several."""
     require_message_size(message)
     sheets = list(_find_sheets(message))
     if len(sheets) > 1:

@@ -29,7 +29,7 @@ class BeyondCharacter:
         self.notes: list[str] = []
         self.classes = [_read_class(node) for node in root["classes"]]
         self.level = features.character_level(self.classes)
-        self.features = self._class_features()
+        self.features = self._features_and_options_by_id()
         self.active_items = {
             item["definition.id"].text: item["definition"]
             for item in root["inventory"]
@@ -44,8 +44,7 @@ class BeyondCharacter:
         self.proficiency = features.proficiency_bonus(self.level)
         self.proficiency += sum(bonus for _, bonus in self.bonuses("proficiency-bonus"))
 
-    def _class_features(self) -> dict[str, ClassFeature]:
-        """Return each feature and chosen option, by id."""
+    def _features_and_options_by_id(self) -> dict[str, ClassFeature]:
         found: dict[str, ClassFeature] = {}
         for c in self.root["classes"]:
             level = c["level"].as_int()
@@ -63,7 +62,7 @@ class BeyondCharacter:
         return found
 
     def modifiers(self, kind: str, *subjects: str) -> list[tuple[str, JsonNode]]:
-        """Return the permanent modifiers of a type for any of the subjects, each with its group."""
+        """Return each permanent modifier of a type for the subjects, with its group ("race")."""
         return [
             (group, modifier)
             for subject in subjects
@@ -114,7 +113,7 @@ class BeyondCharacter:
 
     def _score(self, ability: int) -> int:
         name = ABILITIES[ability]
-        if (override := self._stat("overrideStats", ability)).is_given:
+        if (override := self._stat_in("overrideStats", ability)).is_given:
             return override.as_int()
         bonuses = self.modifiers("bonus", f"{name}-score")
         if any(group == "race" for group, _ in bonuses) and self._background_raises_scores():
@@ -124,13 +123,13 @@ class BeyondCharacter:
             )
         raised = self.modifiers("bonus", "ability-score-maximum")
         cap = 20 + sum(self.flat_value(m) for _, m in raised if m["statId"].text == str(ability))
-        score = self._stat("stats", ability).required_int(f"{name.title()} score")
+        score = self._stat_in("stats", ability).required_int(f"{name.title()} score")
         score = min(cap, score + sum(self.flat_value(m) for _, m in bonuses))
-        score += self._stat("bonusStats", ability).as_int()
+        score += self._stat_in("bonusStats", ability).as_int()
         floors = [m["value"].as_int() for _, m in self.modifiers("set", f"{name}-score")]
         return max([score, *floors])
 
-    def _stat(self, table: str, ability: int) -> JsonNode:
+    def _stat_in(self, table: str, ability: int) -> JsonNode:
         values = (s["value"] for s in self.root[table] if s["id"].text == str(ability))
         return next(values, JsonNode(None))
 
@@ -207,7 +206,7 @@ def _hp_per_level_terms(character: BeyondCharacter) -> list[tuple[str, int]]:
 
 
 def _flat_hp_terms(character: BeyondCharacter) -> list[tuple[str, int]]:
-    """Return flat bonuses to max HP. One with dice, a condition or no attunement is healing."""
+    """Return flat bonuses to max HP. Any with dice, a condition or no attunement is left out."""
     terms = []
     for group, bonus in character.modifiers("bonus", "hit-points"):
         if bonus["dice"] or not bonus["value"]:
@@ -247,17 +246,16 @@ def _medicine_ability(character: BeyondCharacter) -> int:
     return edited if 0 < edited < len(ABILITIES) else WIS
 
 
-def _check_subjects(character: BeyondCharacter) -> tuple[str, str]:
+def _ability_check_subjects(character: BeyondCharacter) -> tuple[str, str]:
     return "ability-checks", f"{ABILITIES[_medicine_ability(character)]}-ability-checks"
 
 
-def _medicine_multiplier(character: BeyondCharacter) -> float:
-    """Return how many times the proficiency bonus is added to Medicine."""
+def _medicine_prof_multiplier(character: BeyondCharacter) -> float:
     edited = _medicine_edits(character).get(_TRAINED, JsonNode(None)).as_int()
     if edited in _EDITED_TRAINING:
         return _EDITED_TRAINING[edited]
     trained = [times for kind, times in _TRAINING.items() if character.modifiers(kind, "medicine")]
-    if character.modifiers("half-proficiency", *_check_subjects(character)):
+    if character.modifiers("half-proficiency", *_ability_check_subjects(character)):
         trained.append(0.5)
     return max(trained, default=0)
 
@@ -269,8 +267,8 @@ def _medicine_bonus(character: BeyondCharacter) -> Calculation:
         return Calculation(override, f"{signed(override)}, set by hand on the sheet")
     terms = [
         (ABILITIES[ability][:3].title(), character.ability_modifier(ability)),
-        features.proficiency_term(_medicine_multiplier(character), character.proficiency),
-        *character.bonuses("medicine", *_check_subjects(character)),
+        features.proficiency_term(_medicine_prof_multiplier(character), character.proficiency),
+        *character.bonuses("medicine", *_ability_check_subjects(character)),
         *(("by hand", edits[kind].as_int()) for kind in _BONUSES if kind in edits),
     ]
     return features.add_up(terms)
@@ -305,7 +303,7 @@ def _trait_sources(character: BeyondCharacter) -> features.TraitSources:
         # Advantage on all saves or all checks nearly always has a condition, stated or not.
         save_advantage=bool(character.unconditional("advantage", "death-saving-throws")),
         medicine_advantage=bool(character.unconditional("advantage", "medicine")),
-        medicine_training=_medicine_multiplier(character),
+        medicine_training=_medicine_prof_multiplier(character),
         proficiency=character.proficiency,
         bard_level=max(songs, default=0),
     )
@@ -323,7 +321,7 @@ def _modifier_source(character: BeyondCharacter, group: str, modifier: JsonNode)
 
 
 def _has_con_save(character: BeyondCharacter) -> bool:
-    """Return whether Con saves are proficient. A second class's are listed, but do not count."""
+    """Return whether the character is proficient in Con saves, other than by a second class."""
     for group, modifier in character.unconditional("proficiency", "constitution-saving-throws"):
         feature = character.features.get(modifier["componentId"].text)
         if group != "class" or feature is None or feature.of_first_class:

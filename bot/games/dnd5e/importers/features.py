@@ -122,6 +122,7 @@ class ClassLevels(Struct, frozen=True):
 
 
 def character_level(classes: Sequence[ClassLevels]) -> int:
+    """Return the total of the class levels, or refuse if they are missing or absurd."""
     level = sum(c.levels for c in classes)
     if level < 1:
         raise Refusal("That character has no class yet. Give them one, and export them again.")

@@ -73,8 +73,7 @@ def _medicine_ability(actor: Actor) -> str:
     return next((n.keyword for n in reversed(named) if n.keyword in ABILITIES), "wis")
 
 
-def _medicine_multiplier(actor: Actor) -> float:
-    """Return how many times the proficiency bonus is added to Medicine."""
+def _medicine_prof_multiplier(actor: Actor) -> float:
     least = 0.5 if actor.flag("jackOfAllTrades", _MEDICINE) else 0
     return max(actor.value("skills.med.value", _MEDICINE), least)
 
@@ -97,7 +96,7 @@ def _medicine_bonus(actor: Actor) -> Calculation:
     }
     terms = [
         (ability.title(), actor.ability_modifier(ability)),
-        features.proficiency_term(_medicine_multiplier(actor), actor.proficiency),
+        features.proficiency_term(_medicine_prof_multiplier(actor), actor.proficiency),
         *((label, int(actor.value(path, _MEDICINE))) for label, path in bonuses.items()),
     ]
     return features.add_up(terms)
@@ -144,7 +143,7 @@ def _trait_sources(actor: Actor) -> features.TraitSources:
         con_save=actor.value("abilities.con.proficient", "The Constitution save") >= 1,
         save_advantage=actor.value("attributes.death.roll.mode", _SAVES) > 0,
         medicine_advantage=_has_medicine_advantage(actor),
-        medicine_training=_medicine_multiplier(actor),
+        medicine_training=_medicine_prof_multiplier(actor),
         proficiency=actor.proficiency,
         bard_level=actor.class_levels.get("bard", 0),
     )
@@ -154,11 +153,11 @@ def _named_features(actor: Actor) -> set[Feature]:
     found = {feature for flag, feature in _FLAGS.items() if actor.flag(flag, "The sheet")}
     for item in actor.root["items"]:
         for name in names_of(item):
-            found |= {(group, name) for group in _possible_groups(actor, item, name)}
+            found |= {(group, name) for group in _possible_feature_groups(actor, item, name)}
     return found
 
 
-def _possible_groups(actor: Actor, item: JsonNode, name: str) -> tuple[str, ...]:
+def _possible_feature_groups(actor: Actor, item: JsonNode, name: str) -> tuple[str, ...]:
     system = system_of(item)
     if item["type"].keyword != "feat":
         return ("item",) if foundry_actor.is_equipped(item) else ()

@@ -193,6 +193,7 @@ class Actor:
         del self.notes[noted:]
 
     def changes(self, path: str, label: str) -> list[Change]:
+        """Return the effects' changes to a path that this actor counts, noting any left out."""
         listed = self.all_changes.get(path, [])
         if len(listed) > _MOST_CHANGES:
             raise Refusal("That file has far more effects than any character has. Export it again.")
@@ -228,6 +229,7 @@ class Actor:
         return amount
 
     def flag(self, name: str, label: str) -> bool:
+        """Return whether a dnd5e flag is set, by the actor or by the last effect on it."""
         path = f"flags.dnd5e.{name}"
         settings = [self.root[path], *(change.value for change in self.changes(path, label))]
         return settings[-1].keyword in ("true", "1")

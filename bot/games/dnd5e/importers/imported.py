@@ -101,7 +101,7 @@ def current_hp(max_hp: int, state: CurrentState) -> int:
 
 
 def apply_current_state(sheet: Sheet, character: ImportedCharacter, house: HouseRules) -> Sheet:
-    """Give a new sheet the character's state. The caller stabilises it, as that needs a roll."""
+    """Give a new sheet the imported state. If `is_stable`, the caller must then stabilise it."""
     state, spent = character.state, Counter[int]()
     for c in character.classes:
         spent[c.die] += max(0, c.spent)
@@ -127,4 +127,5 @@ def apply_current_state(sheet: Sheet, character: ImportedCharacter, house: House
 
 
 def is_stable(sheet: Sheet, state: CurrentState) -> bool:
+    """Return whether the sheet is dying but the imported state says that it should be stable."""
     return sheet.dying and (state.stable or state.successes >= 3)

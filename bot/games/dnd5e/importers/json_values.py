@@ -53,6 +53,7 @@ class JsonNode:
 
     @property
     def keyword(self) -> str:
+        """Return `text` normalised, for comparing with a word such as "feat"."""
         return folded(self.text)
 
     @property

@@ -47,7 +47,7 @@ def is_used_up(action: CustomAction, sheet: Sheet, party: Collection[Sheet], now
 def count_use(
     action: CustomAction, patient: int, party: Mapping[int, Sheet], now: int
 ) -> dict[int, Sheet]:
-    """Record one use of the action, and return the changed sheets by id.
+    """Record one use of a limited action, and return the changed sheets by id.
 
     A limit for the party is counted on every sheet, so that it stays used whoever leaves.
     """
@@ -81,7 +81,7 @@ def is_ruled_out(action: CustomAction, sheet: Sheet, scene: Scene) -> bool:
 
 
 def find_shortfall(action: CustomAction, sheet: Sheet, scene: Scene) -> tuple[Effect, int] | None:
-    """Return a resource that a successful action takes more of than there is, and the amount."""
+    """Return the first resource that a success would overdraw, and the least taken, or None."""
     rule, house = action.rule, scene.house
     effects = rule.otherwise if rule.save else rule.effects
     for effect in effects_present(effects, house):

@@ -51,7 +51,7 @@ class D20(Struct, frozen=True):
 
 
 class D20Result(Struct, frozen=True):
-    """A d20 roll as it fell. `kept` is the face used, and `counted` is that raised to `least`."""
+    """A d20 roll's result. `kept` is the face used, and `counted` is that raised to `least`."""
 
     d20: D20
     faces: Faces
@@ -70,7 +70,7 @@ class D20Result(Struct, frozen=True):
 
 
 def _net_edge(modifiers: Sequence[Modifier], *others: Edge) -> Edge:
-    """B6: advantage and disadvantage cancel, whatever their number."""
+    """B6: return advantage, disadvantage or None. They cancel, whatever their number."""
     edges = {*others, *(each.edge for each in modifiers)} - {None}
     return edges.pop() if len(edges) == 1 else None
 
@@ -128,7 +128,7 @@ class _D20Judge(Struct, frozen=True):
         return (_kept_face(self.d20, faces),)
 
     def verdict(self, faces: Faces) -> str:
-        """Say whether the faces pass, or return "" if that depends on further dice."""
+        """Describe the total and whether it passes, or return "" if further dice decide that."""
         d20, kept = self.d20, _kept_face(self.d20, faces)
         if d20.modifier or (d20.lucky and 1 in faces):
             return ""

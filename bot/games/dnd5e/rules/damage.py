@@ -26,13 +26,13 @@ class DamageResult(Struct, frozen=True):
 
 
 def _absorb(sheet: Sheet, amount: int) -> tuple[Sheet, int]:
-    """B1: temporary HP go first. Returns the damage that gets through."""
+    """B1: take damage from temporary HP. Return the sheet, and the damage that gets through."""
     absorbed = min(sheet.temp, amount)
     return replace(sheet, temp=sheet.temp - absorbed), amount - absorbed
 
 
 def _use_relentless(sheet: Sheet) -> DamageResult | None:
-    """Leave the character on 1 HP in place of 0, if they have Relentless Endurance unused."""
+    """Leave the character on 1 HP by Relentless Endurance, or return None if it is unavailable."""
     if sheet.traits.relentless and not sheet.relentless_used:
         return DamageResult(replace(sheet, hp=1, relentless_used=True), "relentless")
     return None
@@ -83,7 +83,7 @@ def drain(sheet: Sheet, amount: int, scene: Scene, critical: bool = False) -> Da
 
 
 def knock_out(sheet: Sheet, amount: int, scene: Scene) -> DamageResult:
-    """Knock the character out, if the damage would reach 0 HP. Less is ordinary damage."""
+    """Knock the character out if the damage would reach 0 HP, unless 2014's Relentless applies."""
     soaked, through = _absorb(sheet, amount)
     if through < sheet.hp:
         return take_damage(sheet, amount, False, scene)

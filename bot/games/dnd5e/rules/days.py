@@ -63,7 +63,7 @@ def _combine_passed(earlier: HoursPassed, later: HoursPassed, sheet: Sheet) -> H
 
 
 def pause_hours_awake(sheet: Sheet, minutes: int, house: HouseRules) -> Sheet:
-    """Return the sheet adjusted so that these minutes do not add to `hours_awake`."""
+    """Return the sheet adjusted so that these minutes do not add to a formula's `hours_awake`."""
     if "hours_awake" not in house.reads:
         return sheet
     return replace(sheet, woke=sheet.awake_since + minutes)

@@ -151,7 +151,7 @@ def play_downtime(
     minutes: int,
     watch: SheetObserver = lambda id, at, sheet: None,
 ) -> dict[int, Downtime]:
-    """Play a party's downtime, and return each result by id. Raise if anyone would die."""
+    """Play a party's downtime, and return each result by id. Raise `WouldDie` on a death."""
     if not party:
         return {}
     house = next(iter(party.values()))[1].house
@@ -161,11 +161,11 @@ def play_downtime(
         rests = [] if sheet.dead else rests_that_fit(sheet, kind, minutes // DAY, house)
         timelines[id] = _downtime_timeline(id, sheet, rests, minutes, scene, watch)
 
-    def halt_on_death(dawn: days.Dawn) -> bool:
+    def raise_on_death(dawn: days.Dawn) -> bool:
         for id, sheet in dawn.after.items():
             watch(id, times[dawn.number], sheet)
         if dead := [id for id, now in dawn.after.items() if now.dead and not dawn.before[id].dead]:
             raise WouldDie(times[dawn.number], dead)
         return False
 
-    return days.run_timelines(timelines, house, halt_on_death)
+    return days.run_timelines(timelines, house, raise_on_death)

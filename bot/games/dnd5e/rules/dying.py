@@ -24,7 +24,7 @@ class DeathSaveResult(Struct, frozen=True):
 
 
 def stabilise(sheet: Sheet, house: HouseRules, dice: Dice) -> Sheet:
-    """B5 and B9: make the character stable. Saves clear, and they wake in 1d4 hours."""
+    """B5 and B9: make the character stable for 1d4 hours and clear saves, unless already stable."""
     if sheet.stable:
         return sheet
     (hours,) = dice.roll(Throw(1, 4, "Hours until waking"))
@@ -32,7 +32,7 @@ def stabilise(sheet: Sheet, house: HouseRules, dice: Dice) -> Sheet:
 
 
 def fail_saves(sheet: Sheet, failures: int, house: HouseRules) -> Sheet:
-    """B3: add failed death saves. The last one kills, and any other ends being stable."""
+    """B3: add failed death saves. Enough of them kill, and any at 0 HP ends being stable."""
     total = sheet.failures + failures
     if total >= house.saves_to_die:
         return die(sheet)
@@ -67,7 +67,7 @@ def undo_death(before: Sheet, dead: Sheet, damage: int, house: HouseRules) -> Sh
 def apply_save(
     sheet: Sheet, counted: int, passed: bool, house: HouseRules, dice: Dice
 ) -> DeathSaveResult:
-    """B3: apply a death save's result. By B11 a natural 1 or 20 goes by the die alone."""
+    """B3: apply a death save's result. `counted` is the die alone, for B11's natural 1 or 20."""
     if counted == 20:
         return DeathSaveResult(regain_hp(sheet, 1, house), "wakes")
     if counted == 1:
@@ -105,7 +105,7 @@ class FirstAidResult(Struct, frozen=True):
 def first_aid(
     patient: Sheet, healer: Sheet, kit: bool, passed: bool, house: HouseRules, dice: Dice
 ) -> FirstAidResult:
-    """R1 and W1: a kit, or a passed check, stabilises the dying. A check ends a 2024 knockout."""
+    """R1, R2 and W1: apply a kit or a check, which may stabilise, wake, or end a 2024 knockout."""
     rule = house.rule_number("first aid")
     if patient.hp and passed:
         return FirstAidResult(replace(patient, wakes_in=0, knocked_out=False), "roused", "")

@@ -41,7 +41,7 @@ SAME_AS = re.compile("as (.+)", re.IGNORECASE)
 
 
 class Effect:
-    """One kind of effect. By default it adds a formula to the sheet's number named by `key`."""
+    """Base of the effects, with their methods' contracts. By default it adds to the field `key`."""
 
     key: str
     about: str  # in the form's menu
@@ -387,7 +387,7 @@ def every_effect(counters: Iterable[str]) -> list[Effect]:
 
 
 def effect_keys(counters: Iterable[str]) -> dict[str, Key]:
-    """Return the keys of a row's effects. A counter keeps its name, even if a detail has it."""
+    """Return the keys of a table row's effects. A counter wins over a detail of the same name."""
     found: dict[str, Key] = {}
     for effect in every_effect(counters):
         found[effect.key] = Key(effect.about, effect.read)
@@ -403,7 +403,6 @@ def rule_effect_keys(counters: Iterable[str]) -> dict[str, Key]:
 
 
 def effects_present(effects: Effects, house: HouseRules) -> list[Effect]:
-    """Return the `Effect` for each effect that a rule or a row has."""
     return [effect for effect in every_effect(house.counters) if effects.get(effect.key)]
 
 

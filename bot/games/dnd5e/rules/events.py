@@ -43,7 +43,7 @@ class RuleResult(Struct, frozen=True):
 
 
 def events_between(before: Sheet, after: Sheet, damage: int = 0) -> Counter[str]:
-    """Count the events that a change to a sheet shows. A dead character raises none."""
+    """Count the events, such as `falls`, that a change to a sheet shows. A death gives none."""
     if after.dead:
         return Counter()
     if before.dead:
@@ -133,7 +133,7 @@ def apply_with_save(fired: RuleResult, scene: Scene) -> RuleResult:
 def run_event_rules(
     sheet: Sheet, happened: Counter[str], scene: Scene
 ) -> tuple[Sheet, list[RuleResult]]:
-    """Run the rules for these events, in order. Their effects raise no events, so none loops."""
+    """Run the rules for these events in order, if `scene.runs_rules`. Effects raise no events."""
     found: list[RuleResult] = []
     if happened[_ROUSED] and scene.house.at_zero == "conscious":  # waking then follows HP alone
         happened = happened - Counter(["wakes"])
@@ -146,7 +146,7 @@ def run_event_rules(
 
 
 def fatal_events(before: Sheet, house: HouseRules, by_failures: bool) -> tuple[str, ...]:
-    """Return the events of fatal damage or a fatal save. The failures count if a rule spares."""
+    """Return `would-die`, and if `by_failures` a `fails-save` for each failure that it took."""
     return ("would-die", *["fails-save"] * (house.saves_to_die - before.failures) * by_failures)
 
 
@@ -184,7 +184,7 @@ def run_rules_for_change(
 def run_rules_for_past_falls(
     sheet: Sheet, times: int, scene: Scene
 ) -> tuple[Sheet, list[RuleResult]]:
-    """Run the `falls` and `wakes` rules for falls already healed, keeping the current state."""
+    """Run the `falls` and `wakes` rules `times` times, for falls that were already healed."""
     house, fired = scene.house, list[RuleResult]()
     for _ in range(times):
         if sheet.dead:

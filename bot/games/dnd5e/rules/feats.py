@@ -18,7 +18,7 @@ class FeatHealing(Struct, frozen=True):
 
 
 def healer_2014(patient: Sheet, house: HouseRules, dice: Dice) -> FeatHealing:
-    """Heal 1d6 + 4 + the patient's total Hit Dice. It works once between the patient's rests."""
+    """Heal 1d6 + 4 + the patient's level, and set `had_healer_feat`, which a rest clears."""
     faces = dice.roll(Throw(1, 6, "Healer feat"))
     die = SpentDie(6, RollMode.PLAIN, faces[0], faces, Healing(4 + patient.level))
     sheet = replace(regain_hp(patient, die.healed, house), had_healer_feat=True)
@@ -31,7 +31,7 @@ def _roll_largest(sheet: Sheet, healing: Healing, dice: Dice) -> SpentDie:
 
 
 def healer_2024(patient: Sheet, healer: Sheet, house: HouseRules, dice: Dice) -> FeatHealing:
-    """Spend the patient's largest Hit Die, rerolling a 1, plus the healer's proficiency bonus."""
+    """Heal by the patient's largest Hit Die (rerolling a 1) plus the healer's proficiency bonus."""
     die = _roll_largest(patient, Healing(healer.proficiency, doubled=patient.traits.periapt), dice)
     if die.kept == 1:
         (again,) = dice.roll(Throw(1, die.size, "Hit Die again", "Healer feat"))

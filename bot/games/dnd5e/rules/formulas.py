@@ -34,7 +34,7 @@ class Scene(Struct, frozen=True):
     rolls: list[PoolRoll] | None = None  # if set, it collects the dice that formulas roll
 
     def with_damage(self, before: Sheet, damage: int) -> Self:
-        """Return the scene in which the character takes this damage."""
+        """Return the scene with the values that formulas read about damage to `before`."""
         over = max(0, damage - before.temp - before.hp)
         return replace(self, damage=damage, hp_before=before.hp, over=over)
 

@@ -23,7 +23,7 @@ class RollMode(StrEnum):
 
 
 class Healing(Struct, frozen=True):
-    """How a Hit Die's roll becomes HP for one character. The odds need nothing else about them."""
+    """How a Hit Die's roll becomes HP for one character: a bonus, a minimum and any doubling."""
 
     added: int
     least: int = 0
@@ -86,7 +86,7 @@ def spend(sheet: Sheet, die: SpentDie, house: HouseRules) -> Sheet:
 
 
 def regain(sheet: Sheet, most: int, last: Sequence[int] = ()) -> Sheet:
-    """Give back up to that many dice, largest first. Those in `last` come after all the others."""
+    """Give back up to `most` Hit Dice, largest first. The sizes in `last` come back last."""
     for held_back in (Counter(last), Counter[int]()):
         for pool in sheet.dice:
             back = min(most, max(0, pool.total - pool.left - held_back[pool.size]))
@@ -95,7 +95,7 @@ def regain(sheet: Sheet, most: int, last: Sequence[int] = ()) -> Sheet:
 
 
 def lose(sheet: Sheet, most: int) -> Sheet:
-    """Take away up to that many dice, largest first."""
+    """Take away up to `most` Hit Dice, largest first."""
     for size in sheet.dice_left[:most]:
         sheet = adjust_dice_left(sheet, size, -1)
     return sheet

@@ -18,6 +18,7 @@ def die(sheet: Sheet) -> Sheet:
 
 
 def clear_saves(sheet: Sheet, house: HouseRules) -> Sheet:
+    """Clear passed death saves, and failed ones unless the house rules keep them."""
     return replace(sheet, successes=0, failures=sheet.failures if house.keeps_failures else 0)
 
 
@@ -29,7 +30,7 @@ def _with_hp(sheet: Sheet, hp: int, most: int) -> Sheet:
 
 
 def regain_hp(sheet: Sheet, amount: int, house: HouseRules) -> Sheet:
-    """B3: heal. Any HP wakes a dying character and clears saves, unless failures are kept."""
+    """B3: heal the living, up to max HP. Any HP wakes the character, and calls `clear_saves`."""
     if amount == 0 or sheet.dead:
         return sheet
     healed = _with_hp(sheet, sheet.hp + amount, sheet.status(house).max_hp)
@@ -52,7 +53,7 @@ def correct_hp(sheet: Sheet, hp: int, house: HouseRules) -> Sheet:
 
 
 def gain_temp_hp(sheet: Sheet, amount: int) -> Sheet:
-    """B1: temporary HP do not add up."""
+    """B1: give temporary HP. They do not add up, so the larger amount is kept."""
     return replace(sheet, temp=max(sheet.temp, amount))
 
 

@@ -51,7 +51,7 @@ def reset_daily_counts(sheet: Sheet, now: int) -> Sheet:
 def three_a_day_block(
     sheet: Sheet, now: int, kind: RestKind, house: HouseRules
 ) -> RestBlock | None:
-    """R4: only three rests a day restore anything, and only one long rest."""
+    """R4: return the block if the day's three rests or one long rest are used up, or None."""
     if house.rest_limit != "three-a-day" or kind.counts_as == "nothing":
         return None
     sheet = reset_daily_counts(sheet, now)
@@ -104,7 +104,7 @@ def find_block(
 
 
 def count_rest(sheet: Sheet, now: int, kind: RestKind, restores: bool, house: HouseRules) -> Sheet:
-    """Add a rest that begins now to the character's counts."""
+    """Add a rest that begins now to the character's counts, as one that `restores` or not."""
     if restores:
         sheet = _count_towards_limit(sheet, now, kind)
     if house.rest_limit != "three-a-day" or kind.counts_as == "nothing":

@@ -17,7 +17,7 @@ _BY_DIE: dict[str, dict[RollMode, RollMode]] = {
 
 
 class DieOffer(Struct, frozen=True):
-    """The ways in which the next Hit Die may be spent, and the rule that says so."""
+    """The ways in which the next Hit Die may be spent, and the number of the rule behind them."""
 
     ways: tuple[RollMode, ...] = ()
     rule: str = ""
@@ -56,7 +56,7 @@ def _long_rest_offer(progress: Progress, house: HouseRules) -> DieOffer:
 
 
 def next_die_offer(kind: RestKind, progress: Progress, house: HouseRules) -> DieOffer:
-    """Return how the next die may be spent. W2 allows any, unless a kit or treatment is needed."""
+    """Return how the next Hit Die may be spent, given the kind of rest and treatment so far."""
     if kind.needs_kit and not progress.kit:
         return DieOffer()
     if not kind.has_checks:

@@ -73,6 +73,7 @@ class Patient(Struct, frozen=True):
 
     @property
     def can_gain(self) -> bool:
+        """Return whether the rest restores the character, who is alive and missing HP."""
         return self.progress.restores and not self.sheet.dead and self.missing > 0
 
     @property
@@ -85,7 +86,7 @@ class Patient(Struct, frozen=True):
 
     @property
     def offer(self) -> DieOffer:
-        """Return how the next Hit Die may be spent. It has no ways if none can be."""
+        """Return how the next Hit Die may be spent. Its `ways` are empty if no die can be."""
         if self.can_gain and self.usable_dice:
             return offers.next_die_offer(self.kind, self.progress, self.house)
         return DieOffer()

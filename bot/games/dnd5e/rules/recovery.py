@@ -31,7 +31,7 @@ class RestBenefits(Struct, frozen=True):
 def begin_rest(
     sheet: Sheet, asked: RequestedRest, minutes: int, restores: bool, house: HouseRules
 ) -> Sheet:
-    """Count the rest and reset its clocks. One that restores recharges traits; see B1 and B8."""
+    """Count the rest and reset its clocks. If it `restores`, recharge traits; see B1 and B8."""
     kind, end = asked.kind, asked.now + minutes
     sheet = limits.count_rest(sheet, asked.now, kind, restores, house)
     if kind.is_sleep:
@@ -67,7 +67,10 @@ def _sheet_for_formulas(sheet: Sheet, kind: RestKind, at_bedtime: Sheet) -> Shee
 
 
 def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> RestBenefits:
-    """Lift exhaustion (W5 and R5), heal, and return Hit Dice. Every formula is read first."""
+    """Lift exhaustion unless hungry (W5, R5), mend injuries, heal, and return early Hit Dice.
+
+    Every formula is evaluated before any is applied. For `at_bedtime`, see `_sheet_for_formulas`.
+    """
     house, seen = scene.house, _sheet_for_formulas(sheet, kind, at_bedtime)
     lifted = max(0, scene.evaluate(kind.exhaustion_lifted, seen, "Exhaustion lifted"))
     if sheet.without:
@@ -119,7 +122,7 @@ class SleepResult(Struct, frozen=True):
 def wake_from_rest(
     lived: TimelineResult, at_bedtime: Sheet, kind: RestKind, restores: bool, scene: Scene
 ) -> SleepResult:
-    """Give a rest's benefits, if it restores, after its hours (`lived`) have passed."""
+    """After a rest's hours (`lived`), give its benefits if it restores, unless dead or dying."""
     later = lived.passed.sheet
     if later.dead or later.dying or not restores:
         return SleepResult(lived, RestBenefits(later))

@@ -50,7 +50,7 @@ def wait_for_hp(sheet: Sheet, kind: RestKind, house: HouseRules) -> int:
 
 
 def earliest_end(sheet: Sheet, kind: RestKind, house: HouseRules) -> int | None:
-    """W6: return the earliest time that this long rest can end and restore, or None for any."""
+    """W6: return the earliest time that this rest can end and restore, or None with no wait."""
     if not kind.is_night or house.rest_limit != "as-written" or sheet.long_rest_ended is None:
         return None
     if house.edition.long_rests_apart == "24 hours, end to end":
@@ -64,7 +64,7 @@ def interruption_minutes(asked: RequestedRest, house: HouseRules) -> int:
 
 
 def rest_minutes(asked: RequestedRest, sleepers: Sequence[Sheet], house: HouseRules) -> int:
-    """Return the rest's length. With no hours given, a sleep lasts until everyone has slept."""
+    """Return the rest's length. With no hours given, a sleep lasts until all have slept enough."""
     kind = asked.kind
     if asked.hours or not kind.is_sleep:
         return asked.least_length + interruption_minutes(asked, house)

@@ -175,7 +175,7 @@ class Sheet(Stored, frozen=True):
 
     @property
     def down(self) -> bool:
-        """Return whether the character is at 0 HP or knocked out. See also `Status.can_act`."""
+        """Return whether the character is at 0 HP, knocked out or dead. See `Status.can_act`."""
         return not self.hp or self.wakes_in > 0
 
     @property
@@ -231,7 +231,7 @@ class Sheet(Stored, frozen=True):
         return min(MAX_AMOUNT, self.max_hp + self.aid + self.feast) - self.drained
 
     def counter_values(self, house: HouseRules) -> dict[str, int]:
-        """Return the value of each counter that the rules have."""
+        """Return the character's value of each counter that the house rules define."""
         own = dict(self.counters)
         if self.is_companion:
             own = dict.fromkeys(house.supplies, 0) | own
@@ -283,7 +283,7 @@ class Status(Struct, frozen=True):
 
     @property
     def can_act(self) -> bool:
-        """Return whether the character is conscious. A knockout counts whatever `at_zero` says."""
+        """Return whether the character is conscious, which `at_zero` can allow at 0 HP."""
         sheet = self.sheet
         if self.house.at_zero == "conscious":
             return not (sheet.dead or sheet.knocked_out)

@@ -20,7 +20,7 @@ class Meal(Stored, frozen=True):
 
 
 def need(sheet: Sheet, name: str) -> int:
-    """Return how much of the supply the character uses each day."""
+    """Return how much of the supply the character uses each day, which is none if dead."""
     return 0 if sheet.dead else sheet.need(name)
 
 
@@ -81,6 +81,7 @@ def share_meal(party: Mapping[int, Sheet], house: HouseRules) -> dict[int, Meal]
 
 
 def eat(sheet: Sheet, meal: Meal, house: HouseRules) -> Sheet:
+    """Take the meal's supplies from the pack, and update the days gone without each supply."""
     if meal.paid:
         pack = sheet.counter_values(house)
         left = {name: max(0, pack[name] - n) for name, n in meal.paid if name in pack}
@@ -97,7 +98,7 @@ def clear_needless_hunger(sheet: Sheet, house: HouseRules) -> Sheet:
 
 
 def may_run_short(party: Collection[Sheet], meals: int, house: HouseRules) -> bool:
-    """Return False if that many meals are sure to feed everyone, whatever the dice do."""
+    """Return whether anyone could go without in that many meals, allowing for rules' effects."""
     if house.haven or not meals:
         return False
     changed = {key for rule in house.rules for each in house.effects_of(rule) for key in each}

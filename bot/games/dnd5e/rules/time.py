@@ -26,11 +26,11 @@ class HoursPassed(Struct, frozen=True):
 
 
 def minutes_until(now: int, time_of_day: int) -> int:
-    """Return the minutes to the first such time strictly after now."""
+    """Return the minutes from `now` to the next `time_of_day`, which is never 0."""
     return DAY - (now - time_of_day) % DAY
 
 
-def _come_round(sheet: Sheet, minutes: int) -> Sheet:
+def _count_down_to_waking(sheet: Sheet, minutes: int) -> Sheet:
     """B5: count down to waking. A stable character then regains 1 HP, and a knockout ends."""
     if minutes >= sheet.wakes_in > 0:
         return replace(sheet, hp=max(1, sheet.hp), wakes_in=0, knocked_out=False)
@@ -43,7 +43,7 @@ def _age_boosts(boosts: Iterable[Boost], minutes: int) -> tuple[Boost, ...]:
 
 def advance_timers(sheet: Sheet, minutes: int, house: HouseRules) -> HoursPassed:
     """B5 and B7: wake the stable, and end Aid, Heroes' Feast and injuries whose time is up."""
-    woken = _come_round(sheet, minutes)
+    woken = _count_down_to_waking(sheet, minutes)
     woke = sheet.down and not woken.down
     after = with_aids(woken, _age_boosts(sheet.aids, minutes))
     after = cap_hp(replace(after, feasts=_age_boosts(sheet.feasts, minutes)), house)

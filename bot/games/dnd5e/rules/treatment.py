@@ -7,7 +7,7 @@ from bot.games.dnd5e.rules.sheet import Sheet
 
 
 def half_hp_still_possible(patient: Patient) -> bool:
-    """Return whether R13's half means half of max HP, and the patient has not begun to heal."""
+    """R13: return whether the rest offers half of max HP, and the patient is yet to heal in it."""
     progress, kind = patient.progress, patient.kind
     allowed = kind.has_checks and kind.is_long and patient.house.half == "max-hp"
     return allowed and not (progress.spent or progress.took_half_hp)
@@ -35,6 +35,7 @@ def can_be_woken(patient: Patient) -> bool:
 
 
 def _can_use_treatment(patient: Patient) -> bool:
+    """Return whether the patient has Hit Dice, or half of max HP, for treatment to unlock."""
     return bool(patient.usable_dice) or half_hp_still_possible(patient)
 
 
@@ -80,7 +81,7 @@ def treatment_check(
 
 
 def treat(patient: Patient, kit: bool, passed: bool | None, own: bool) -> Patient:
-    """Give a kit, a check or both. `passed` is None with no check. R2 wakes the stable here too."""
+    """Record a kit, a check (`passed`, or None) or both. `own` means a check on oneself. See R2."""
     patient = patient.with_progress(kit=patient.progress.kit or kit)
     if passed is None:
         return patient

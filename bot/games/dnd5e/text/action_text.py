@@ -29,8 +29,7 @@ def describe_cost(action: CustomAction) -> str:
     return join_and([_format_amount(n, name) for name, n in action.cost.items()])
 
 
-def _rolls_and_effects(action: CustomAction, house: HouseRules) -> tuple[str, str]:
-    """Describe the rolls that the action depends on, if any, and what it then does."""
+def _describe_rolls_and_effects(action: CustomAction, house: HouseRules) -> tuple[str, str]:
     rule, rolls, others = action.rule, [], []
     if action.check:
         dc = wording.describe_dc(action.check, house.counters)
@@ -62,7 +61,7 @@ def describe_action(action: CustomAction, house: HouseRules) -> str:
         terms.append(f"at a cost to the doer of {describe_cost(action)}")
     if rule.only_if:
         terms.append(f"if {wording.describe_condition(rule.only_if, house.counters)}")
-    rolls, effects = _rolls_and_effects(action, house)
+    rolls, effects = _describe_rolls_and_effects(action, house)
     conditions = ", ".join(filter(None, [*terms, rolls]))
     return f"{rule_text.format_heading(rule)}{conditions} → {effects}."
 
@@ -93,23 +92,22 @@ def why_unavailable(
             needed = _format_amount(n, key) + ", which must leave 1" * (key == "hp")
             return f"{name} costs {needed}, and {doer.name} has {has or 'none'}."
     if patient or action.on == "self":
-        return _why_not_on(action, doer, patient or doer, campaign, house)
+        return _why_unavailable_on(action, doer, patient or doer, campaign, house)
     first = None
     for each in campaign.living:
-        if not (why := _why_not_on(action, doer, each, campaign, house)):
+        if not (why := _why_unavailable_on(action, doer, each, campaign, house)):
             return None
         first = first or why
     return f"{doer.name} has nobody to use {name} on. {first}"
 
 
-def _why_not_on(
+def _why_unavailable_on(
     action: CustomAction,
     doer: Character5e,
     character: Character5e,
     campaign: Campaign,
     house: HouseRules,
 ) -> str | None:
-    """Return why the doer cannot take the action on that character, or None if they can."""
     who, sheet, name = character.name, character.sheet, f"“{action.rule.name}”"
     is_own = character.id == doer.id
     if not (is_own or doer.sheet.status(house).can_act):
@@ -147,7 +145,7 @@ def _why_not_on(
 def available_actions(
     characters: Sequence[Character5e], campaign: Campaign, house: HouseRules, gm: bool = True
 ) -> list[CustomAction]:
-    """Return the custom actions that any of the characters could take now."""
+    """Return the custom actions that any of the characters could take now, GM-only ones if `gm`."""
     return [
         action
         for action in house.actions.values()
@@ -157,7 +155,7 @@ def available_actions(
 
 
 def button(action: CustomAction, house: HouseRules, who: int | None = None) -> Button:
-    summary = " → ".join(filter(None, _rolls_and_effects(action, house)))
+    summary = " → ".join(filter(None, _describe_rolls_and_effects(action, house)))
     about = action.rule.about or capitalised(summary)
     return Button(action.rule.name, Do(action.key, who), about=about)
 

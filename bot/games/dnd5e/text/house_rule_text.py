@@ -65,8 +65,7 @@ def describe_setting(setting: Setting, layer: Layer, house: HouseRules) -> str:
     return sentence + _override_warning(files, _rules_with_only(layer, house), house)
 
 
-def _describe_settings_and_ticks(layer: Layer, house: HouseRules) -> list[str]:
-    """Describe each setting that the table has changed, and each ready-made rule that it uses."""
+def _describe_changed_settings_and_ready_made(layer: Layer, house: HouseRules) -> list[str]:
     settings = loading.settings_of(house.preset.key)
     changed = (each for each in settings if each.value_in(layer.settings) != each.default)
     lines = [describe_setting(setting, layer, house) for setting in changed]
@@ -113,7 +112,7 @@ def describe_counters(layer: Layer) -> dict[str, str]:
 def describe_house_rules(layer: Layer, house: HouseRules) -> list[str]:
     """Return a sentence for each way in which the table's rules differ from the preset."""
     lines = [
-        *_describe_settings_and_ticks(layer, house),
+        *_describe_changed_settings_and_ready_made(layer, house),
         *describe_counters(layer).values(),
         *warn_if_rests_miss_meals(house),
         *(rule_text.describe_rule(rule, house) for rule in custom_event_rules(layer, house)),
@@ -253,7 +252,7 @@ def _as_rulebook_lines(texts: Iterable[str]) -> list[Rule]:
 
 def _house_rule_topics(layer: Layer, house: HouseRules, default: HouseRules) -> Iterator[Topic]:
     """Yield the topics of /rules that exist only because of the table's house rules."""
-    if lines := _as_rulebook_lines(_describe_settings_and_ticks(layer, house)):
+    if lines := _as_rulebook_lines(_describe_changed_settings_and_ready_made(layer, house)):
         if house.hides_saves:
             lines.append(_HIDDEN_SAVES_RULING)
         if house.field_dice.constant != 0:

@@ -36,6 +36,8 @@ def describe_block(block: RestBlock, kind: RestKind) -> str:
 
 
 class Clock5e(Clock):
+    """Game time in minutes. `Clock` has the contract of each method."""
+
     start = START
 
     def time(self, now: int) -> str:
@@ -46,7 +48,6 @@ class Clock5e(Clock):
 
 
 def format_next_dawn(now: int) -> str:
-    """Return the time of the next dawn, when daily limits reset."""
     return Clock5e().time(now + minutes_until(now, DAWN))
 
 
@@ -197,7 +198,7 @@ def describe_rest_kind(kind: RestKind, house: HouseRules) -> str:
 
 
 def describe_without_name(kind: RestKind, house: HouseRules) -> str:
-    """Describe every field of a kind of rest that a player needs to know."""
+    """Describe every field of a kind of rest that a player needs to know, but not its name."""
     fields = ["length", "counts_as", "hp", "dice"]
     if kind.spends_dice:
         fields += ["die"] * (kind.die != "rolled")

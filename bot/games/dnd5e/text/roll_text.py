@@ -38,7 +38,7 @@ ORDINALS = (
 BONUSES = {"bonus": "Extra healing", "song": "Song of Rest", "meal": "Chef's meal"}
 
 
-def _d20_sum(rolled: D20Result, die: str) -> str:
+def _format_d20_sum(rolled: D20Result, die: str) -> str:
     test = rolled.d20
     terms = plus(test.bonus) if test.bonus else ""
     if rolled.modifier:
@@ -48,8 +48,7 @@ def _d20_sum(rolled: D20Result, die: str) -> str:
     return f"{die}{terms} = {number(rolled.total)}" if terms else die
 
 
-def _d20_traits(rolled: D20Result) -> str:
-    """Return the traits that affected a roll, in brackets, or ""."""
+def _traits_in_brackets(rolled: D20Result) -> str:
     test = rolled.d20
     traits = [each.source for each in test.modifiers if each.edge == "advantage"]
     if traits and test.edge is None:
@@ -69,8 +68,8 @@ def in_brackets(traits: Sequence[str]) -> str:
 
 def d20_card_line(rolled: D20Result) -> str:
     edge = f", with {rolled.d20.edge}" if rolled.d20.edge else ""
-    total = _d20_sum(rolled, str(rolled.counted))
-    return f"🎲 {total} against DC {rolled.d20.dc}{edge}{_d20_traits(rolled)}"
+    total = _format_d20_sum(rolled, str(rolled.counted))
+    return f"🎲 {total} against DC {rolled.d20.dc}{edge}{_traits_in_brackets(rolled)}"
 
 
 def d20_working(rolled: D20Result) -> str:
@@ -85,7 +84,7 @@ def d20_working(rolled: D20Result) -> str:
         die += f", counted as {rolled.counted}"
     name = f"d20 with {test.edge}" if test.edge else "d20"
     chance = f"DC {test.dc}, {percent(d20.pass_chance(test))} to pass"
-    return f"🎲 {name}: {_d20_sum(rolled, die)} · {chance}{_d20_traits(rolled)}"
+    return f"🎲 {name}: {_format_d20_sum(rolled, die)} · {chance}{_traits_in_brackets(rolled)}"
 
 
 def waking_time(sheet: Sheet, house: HouseRules) -> str:
@@ -156,7 +155,7 @@ def healer_stats(healer: Character5e) -> str:
 def format_check(rolled: D20Result) -> str:
     edge = f" with {rolled.d20.edge}" if rolled.d20.edge else ""
     result = "passed" if rolled.passed else "failed"
-    return f"check {number(rolled.total)}{edge}{_d20_traits(rolled)}, {result}"
+    return f"check {number(rolled.total)}{edge}{_traits_in_brackets(rolled)}, {result}"
 
 
 def _short_rest_options(patient: Patient, way: RollMode) -> str:
@@ -185,7 +184,7 @@ def _long_rest_options(patient: Patient, ways: tuple[RollMode, ...]) -> str:
 
 
 def describe_options(patient: Patient) -> str:
-    """Return a sentence on how a patient who can heal now may do so."""
+    """Return a sentence on how the patient may heal. Call it only if `treatment.can_heal`."""
     ways = patient.offer.ways
     if not patient.kind.has_checks:
         return f"Can spend Hit Dice{WAY_SUFFIXES[ways[0]]}"

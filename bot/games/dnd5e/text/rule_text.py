@@ -37,7 +37,7 @@ def _list_effects(effects: Effects, house: HouseRules) -> str:
 
 
 def describe_effects(rule: EventRule, otherwise_if: str, house: HouseRules) -> str:
-    """Describe a rule's effects, and then its `otherwise`, after "If it" and `otherwise_if`."""
+    """Describe a rule's effects, and any `otherwise`. `otherwise_if` is a verb such as "passes"."""
     text = _list_effects(rule.effects, house) or "nothing"
     otherwise = _list_effects(rule.otherwise, house)
     return f"{text}. If it {otherwise_if} → {otherwise}" if otherwise else text
@@ -123,7 +123,7 @@ def _describe_totals(fired: Sequence[RuleResult], house: HouseRules) -> str:
 
 
 def describe_results(fired: Sequence[RuleResult], house: HouseRules) -> list[str]:
-    """Return a line for each rule that did something. One that ran often is totalled."""
+    """Return a line for each rule that did something, up to a limit. Repeats are combined."""
     times = Counter(id(each.rule) for each in fired)
     itemised = [each for each in fired if times[id(each.rule)] <= _MOST_ITEMISED]
     lines = [_describe_result(each, house) for each in itemised]

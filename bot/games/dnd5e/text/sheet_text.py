@@ -84,8 +84,7 @@ def _shown_max_hp(sheet: Sheet, house: HouseRules) -> int:
     return 0 if drained_away else sheet.status(house).max_hp
 
 
-def _shows_failures(house: HouseRules) -> bool:
-    """Return whether failed death saves are always shown, because they outlast dying."""
+def _always_shows_failures(house: HouseRules) -> bool:
     return house.keeps_failures and not house.hides_saves
 
 
@@ -140,7 +139,7 @@ def _waking_label(sheet: Sheet, house: HouseRules) -> str:
 
 
 def summary(sheet: Sheet, house: HouseRules) -> str:
-    """Return a health bar and the sheet's values on one line. Only counters are shown at 0."""
+    """Return a health bar and the sheet's values on one line, with no zeros but counters'."""
     shown = {label: value for label, value in _basic_values(sheet, house).items() if value != "0"}
     parts = [f"{label} {value}" for label, value in (shown | counter_values(sheet, house)).items()]
     parts[1:1] = _max_hp_note(sheet, house)
@@ -224,7 +223,7 @@ def _rest_details(sheet: Sheet, now: int, house: HouseRules) -> dict[str, str]:
 
 
 class SheetText(Sheets[Sheet]):
-    """The methods of `Sheets` that put a fifth-edition sheet into words."""
+    """Puts a fifth-edition sheet into words. `Sheets` has the contract of each method."""
 
     house: HouseRules
 
@@ -236,12 +235,12 @@ class SheetText(Sheets[Sheet]):
 
     def values(self, sheet: Sheet) -> dict[str, str]:
         found = _basic_values(sheet, self.house)
-        if _shows_failures(self.house):
+        if _always_shows_failures(self.house):
             found["Failures"] = f"{sheet.failures}/{self.house.saves_to_die}"
         return found | counter_values(sheet, self.house)
 
     def tallies(self, sheet: Sheet) -> str:
-        """Return the changed counters and any hunger. The board totals supplies itself."""
+        """Return the counters that differ from their start, except supplies, and any hunger."""
         parts = [
             f"{titled(name)} {n}"
             for name, n in sheet.counter_values(self.house).items()
@@ -284,7 +283,7 @@ class SheetText(Sheets[Sheet]):
             parts.append(_format_change("Exhaustion", before.exhaustion, after.exhaustion))
         # A house rule can give failures to someone awake, even where they are not kept.
         by_a_rule = not (house.hides_saves or before.dying) and before.failures != after.failures
-        kept = _shows_failures(house) and (before.failures or after.failures)
+        kept = _always_shows_failures(house) and (before.failures or after.failures)
         if (kept or by_a_rule) and not (after.dying or after.dead):
             parts.append(format_failures(after, house))
         if resting and len(after.injuries) > _MOST_NAMED and not after.dead:
@@ -334,7 +333,7 @@ class SheetText(Sheets[Sheet]):
         return found | {"Injuries:": "; ".join(_injury_names(sheet)) or "none"}
 
     def all_values(self, sheet: Sheet) -> dict[str, str]:
-        """Give each change to max HP and each missed supply a label of its own, for comparing."""
+        """Return the values to compare, with a label for each max HP change and missed supply."""
         found = super().all_values(sheet)
         found = {label: v for label, v in found.items() if label not in (_USUAL_MAX, _WITHOUT)}
         for cause, how in _max_hp_changes(sheet, self.house).items():

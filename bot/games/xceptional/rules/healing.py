@@ -15,7 +15,7 @@ def with_score(sheet: Sheet, score: int, value: int) -> Sheet:
 
 
 def take_hits(sheet: Sheet, score: int, hits: int) -> Sheet:
-    """X4: a Hit lowers one score by 1, as far as 0, where the character is unconscious."""
+    """X4: lower one score by 1 for each Hit, stopping at 0."""
     return with_score(sheet, score, max(0, sheet.scores[score] - hits))
 
 
@@ -33,7 +33,7 @@ def regain_hits(sheet: Sheet, hits: int, favourite: int = RAGE) -> Sheet:
 
 def _attempt_shifts(patient: Sheet) -> tuple[int, ...]:
     """X6 to X8: return the rank shift of each Healing attempt that the patient has left today."""
-    if patient.woke_today:  # X8: the Healing that woke them is their last that day
+    if patient.woke_today:  # X8: Healing that wakes a patient is their last that day
         return ()
     if patient.unconscious:  # X7: one attempt a day, shifted down
         return () if patient.tried_unconscious else (-1,)
@@ -63,7 +63,7 @@ class HealingResult(Struct, frozen=True):
 
 
 def heal(healer: Sheet, patient: Sheet, shift: int, favourite: int, dice: Dice) -> HealingResult:
-    """Roll the patient's next Healing attempt, and count it."""
+    """Roll the patient's next Healing attempt, count it, and give back a Hit if it passes."""
     trial = roll_test(healing_target(healer, patient, shift), "Healing", dice)
     after = regain_hits(patient, trial.passed, favourite)
     if patient.unconscious:

@@ -19,7 +19,7 @@ def target(score: int, rank: int, shift: int = 0) -> int:
 
 
 def face_value(face: int) -> int:
-    """Return what a face counts as: a 6 is 0."""
+    """Return what a die's face counts as: a 6 is 0."""
     return face % 6
 
 

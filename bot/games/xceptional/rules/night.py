@@ -19,7 +19,7 @@ class MedicTest(StrEnum):
 
 
 def can_be_guided(patient: Sheet, night: Night) -> bool:
-    """X9: Guided Recovery is open until a roll is made tonight, whatever the day's attempts."""
+    """X9: return whether the patient is alive and hurt, and has had no overnight test yet."""
     return not patient.dead and patient.hits > 0 and night == Night()
 
 
@@ -37,12 +37,12 @@ def open_tests(patient: Sheet, night: Night) -> list[MedicTest]:
 
 
 def guided_target(medic: Sheet, patient: Sheet, shift: int = 0) -> int:
-    """X11: the medic's Healing, shifted down if the patient is unconscious."""
+    """X11: return the medic's Healing target, shifted down if the patient is unconscious."""
     return target(medic.scores[PRECOGNITION], medic.healing, shift - patient.unconscious)
 
 
 def guided_recovery(target: int, dice: Dice) -> tuple[Night, Trial]:
-    """X10: one Healing test for each patient before sleep, apart from the day's attempts."""
+    """X10: roll Guided Recovery. Return the patient's new record of the night, and the roll."""
     trial = roll_test(target, "Guided Recovery", dice)
     return Night(guided=trial.passed), trial
 
@@ -90,7 +90,7 @@ def recover(sheet: Sheet, night: Night, targets: tuple[int, int], dice: Dice) ->
 
 
 def apply_dawn(sheet: Sheet, night: Night, favourite: int = RAGE) -> Sheet:
-    """X16: one Hit back at most, which wakes anyone it leaves with no 0. Attempts start again."""
+    """X16: give back one Hit if a recovery test passed, and reset the day's Healing attempts."""
     if not sheet.dead and (night.guided or night.natural):
         sheet = regain_hits(sheet, 1, favourite)
     return replace(sheet, attempts=0, tried_unconscious=False, woke_today=False)

@@ -15,7 +15,7 @@ Full = Annotated[int, Meta(ge=1, le=TOP)]
 
 
 class Sheet(Stored, frozen=True):
-    """`full` and `scores` are in the order of `SCORES`. `attempts` are today's, while conscious."""
+    """Full and current scores (in `SCORES` order), skill ranks, and today's Healing attempts."""
 
     full: tuple[Full, Full, Full]
     scores: tuple[Rank, Rank, Rank]
