@@ -197,7 +197,8 @@ def _parse_event(text: str, known: KnownNames) -> str:
     return match_choice("an event", text, [*EVENTS, *(f"rest:{kind}" for kind in known.kinds)])
 
 
-def _parse_duration(text: str, known: KnownNames) -> InjuryDuration:
+def _parse_lasts(text: str, known: KnownNames) -> InjuryDuration:
+    """Parse an injury's `lasts`, such as 3 days, 1d4 hours or rest:long."""
     if kind := _parse_rest_reference(text, known):
         return InjuryDuration(until=kind)
     amount = _AMOUNT_AND_UNIT.fullmatch(typed := folded(text))
@@ -256,7 +257,7 @@ def _split_off_duration(text: str, known: KnownNames) -> Fields:
     if _TIME.search(injury) and injury.lower().endswith((" or", " and")):
         raise Refusal("An injury lasts for a time or until a rest, and not both. Give one of them.")
     try:
-        _parse_duration(time, known)
+        _parse_lasts(time, known)
     except Refusal:
         if not _TIME.search(found["time"]):
             return {"injury": text}
@@ -328,9 +329,7 @@ REST_KEYS = {
 }
 # These go with the effect `injury`.
 INJURY_KEYS = {
-    "lasts": Key(
-        "how long an injury stays", _parse_duration, hint="3 days, 1d4 hours or rest:long"
-    ),
+    "lasts": Key("how long an injury stays", _parse_lasts, hint="3 days, 1d4 hours or rest:long"),
     "max_hp": Key("what an injury adds to max HP", _parse_formula, hint="-5, or -level"),
     "penalty": Key("what an injury takes off rolls", _parse_penalty, hint="2"),
     "treat": Key("the Medicine DC that ends an injury", _parse_dc, hint="12"),

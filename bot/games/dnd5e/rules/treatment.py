@@ -81,7 +81,7 @@ def treatment_check(
 
 
 def treat(patient: Patient, kit: bool, passed: bool | None, own: bool) -> Patient:
-    """Record a kit, a check (`passed`, or None) or both. `own` means a check on oneself. See R2."""
+    """Record a kit, a check (`own` if on oneself; `passed` None if none), and any R2 waking."""
     patient = patient.with_progress(kit=patient.progress.kit or kit)
     if passed is None:
         return patient
