@@ -116,7 +116,7 @@ def erase(arguments: argparse.Namespace) -> None:
     if not 0 < user < 2**63:
         raise CannotRun("USER_ID is not a user id; give the digits from Discord's Copy User ID.")
 
-    async def find_traces(and_erase: bool) -> list[erasure.UserData]:
+    async def find_user_data(and_erase: bool) -> list[erasure.UserData]:
         async with opening.open_store(path, RULESETS) as store:
             found = await store.read(erasure.find_user_data, store, user, None)
             if not found:
@@ -127,15 +127,15 @@ def erase(arguments: argparse.Namespace) -> None:
                 await erasing.finish_erasures(store, queued)
             return found
 
-    found = asyncio.run(find_traces(and_erase=False))
-    characters = count(sum(len(trace.names) for trace in found), "character")
+    found = asyncio.run(find_user_data(and_erase=False))
+    characters = count(sum(len(data.names) for data in found), "character")
     print(f"User {user} has {characters} in {count(len(found), 'campaign')}.")
     print(f"That is in {path}.")
-    if alone := sum(trace.only_gm for trace in found):
+    if alone := sum(data.only_gm for data in found):
         print(f"They are the only GM of {count(alone, 'campaign')}.")
     if not (arguments.yes or _confirm("Erase their characters, history and id, for good?")):
         raise CannotRun("Nothing was erased. Answer y, or give --yes, to erase.")
-    print(f"Erased from {count(len(asyncio.run(find_traces(and_erase=True))), 'campaign')}.")
+    print(f"Erased from {count(len(asyncio.run(find_user_data(and_erase=True))), 'campaign')}.")
     print(f"Backups lose it within {backups.KEEP_DAYS} days, while the bot runs.")
 
 
@@ -148,7 +148,7 @@ def _confirm(question: str) -> bool:
 
 
 def _load_rules(file: str) -> tuple[str, Game]:
-    """Return a file's name and a game under its rules. A preset's name stands for the preset."""
+    """Return a display name and a game under a file's house rules, or under a named preset."""
     if file in PRESETS:
         return PRESETS[file].title, simulation.load(BY_KEY[file])
     path = Path(file)

@@ -68,6 +68,7 @@ async def _sync_if_changed(
 
 class _CommandTree(app_commands.CommandTree["Respite"]):
     async def interaction_check(self, interaction: discord.Interaction["Respite"]) -> bool:
+        """Clean the interaction's text before any command reads it. Every one is allowed."""
         incoming.drop_lone_surrogates(interaction)
         return True
 
@@ -92,7 +93,7 @@ class Respite(commands.AutoShardedBot):
     ) -> None:
         """Wire the bot together. With `home`, commands are synced to that one server.
 
-        With `names`, cards show those and plain commands, for a page that draws no mentions.
+        With `names` (by id, for the demo), cards show those for mentions, and link no commands.
         """
         clock, self._links = DiscordClock(), Links(names=names)
         super().__init__(
@@ -139,6 +140,7 @@ class Respite(commands.AutoShardedBot):
         self.handler.callers.record_roles(event)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
+        """Route a press to the handler, or clear a server's leftover copy of the commands."""
         # Presses are routed here, and not by `DynamicItem`, whose errors reach no handler.
         if interaction.type in _PRESSES:
             incoming.drop_lone_surrogates(interaction)

@@ -102,7 +102,7 @@ def read_saved_token() -> str:
 
 
 def save_token(value: str) -> Path:
-    """Use this token, and put it in .env for its owner alone. Return that file."""
+    """Set DISCORD_TOKEN now and in .env, readable by its owner alone. Return that file."""
     file = (settings_folder() / ".env").resolve()  # or a link would be replaced
     file.touch()
     file.chmod(0o600)
@@ -111,10 +111,10 @@ def save_token(value: str) -> Path:
     return file
 
 
-def read_discord_id(name: str, what: str) -> int | None:
+def read_discord_id(name: str, id_of_what: str) -> int | None:
     value = _read_setting(name)
     if value and not (re.fullmatch(r"[0-9]{1,19}", value) and int(value) < 2**63):
-        raise CannotRun(f"{name} is not {what} id; give the id's digits, or leave it empty.")
+        raise CannotRun(f"{name} is not {id_of_what} id; give the id's digits, or leave it empty.")
     return int(value) if value else None
 
 

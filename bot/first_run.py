@@ -80,7 +80,7 @@ def _ask_until_valid() -> None:
 
 
 def ask_for_token_if_needed() -> None:
-    """On a terminal, see that .env has a token that works, unless the environment gives one."""
+    """On a terminal, prompt until .env has a working token, unless the environment gives one."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         return
     in_file = environment.read_saved_token()

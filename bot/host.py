@@ -81,7 +81,7 @@ async def _wait_for_spare_connections(client: discord.AutoShardedClient) -> None
 
 
 async def _wait_for_discord(client: discord.AutoShardedClient) -> None:
-    """Wait until Discord answers, and has connections to spare. Asking uses none of them."""
+    """Wait until Discord answers and has gateway connections to spare. Polling uses up none."""
     while True:
         try:
             await asyncio.wait_for(client.fetch_session_start_limits(), _PROBE_SECONDS)
@@ -241,7 +241,7 @@ async def _hourly_chores(bot: Respite) -> None:
 
 
 def _run_every(seconds: int, what: str, work: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
-    """Repeat `work` until the bot stops. Only the first of a run of failures is logged."""
+    """Repeat `work` until the bot stops. Log only the first of a run of failures, as `what`."""
     failing = False
 
     @tasks.loop(seconds=seconds)
@@ -312,7 +312,10 @@ async def _log_in_and_connect(bot: Respite, token: str, home: int | None) -> Non
 
 
 async def serve(token: str, path: Path, home: int | None, owner: int | None) -> None:
-    """Run the bot until it is stopped. `owner` is the application that the database belongs to."""
+    """Run the bot until it is stopped.
+
+    `home` is the only server to sync commands to, and `owner` an application to own the database.
+    """
     stop = watch_stop_signals()
     # Odds and imports run in threads. Other tables need the interpreter back many times an answer.
     sys.setswitchinterval(0.0005)

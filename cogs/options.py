@@ -38,7 +38,7 @@ def to_mention(who: discord.User | discord.Member | discord.Role) -> Mention:
 
 
 class _ChannelTransformer(app_commands.Transformer[discord.Client]):
-    """An option for a channel that can be played in. It is left partial, so it needs no cache."""
+    """A `Transformer` for a playable channel. It leaves that unresolved, so needs no cache."""
 
     @property
     def type(self) -> discord.AppCommandOptionType:

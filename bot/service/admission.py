@@ -48,7 +48,7 @@ async def admit(db: Session, caller: Caller, ticket: Ticket, dice: Dice) -> Job:
             raise Refusal("That belongs to a campaign that is not played here now. See /help.")
         if record:
             done = await _earlier_press(job, ticket) if found.key_used else None
-            if reply := await _refuse_if_stale(job, ticket, stamp, done):
+            if reply := await _refusal_if_stale(job, ticket, stamp, done):
                 raise EarlyReply(reply)
     return job
 
@@ -60,7 +60,7 @@ def _allowed_while_blocked(action: Action, caller: Caller) -> bool:
 
 
 async def _earlier_press(job: Job, ticket: Ticket) -> Entry | None:
-    """Return the entry that has already carried out this press, unless a repeat is deliberate."""
+    """Return the entry that already carried out this press. None if the repeat is deliberate."""
     db, caller, record = job.db, job.caller, job.record
     last = await journal.last_press(db, record.id, ticket.press_key) if ticket.press_key else None
     if last is None:
@@ -74,7 +74,7 @@ async def _earlier_press(job: Job, ticket: Ticket) -> Entry | None:
     return await journal.get_entry(db, record.id, seq)
 
 
-async def _refuse_if_stale(
+async def _refusal_if_stale(
     job: Job, ticket: Ticket, drawn: Stamp, done: Entry | None
 ) -> Reply | None:
     """Return a refusal if the button or form is out of date, or the entry `done` has used it."""
@@ -104,7 +104,7 @@ async def _refuse_if_stale(
 
 
 async def offer_has_lapsed(store: Store, drawn: Stamp, action: Offered, message: int) -> bool:
-    """Return whether an offer's button on a public message would be refused if it were pressed."""
+    """Return whether an `Offered` button on a public message would be refused if pressed."""
     async with store.session() as db:
         record = await campaigns.by_id(db, drawn.guild, drawn.campaign)
         press_key = message_press_key(message, drawn)
@@ -119,7 +119,7 @@ async def offer_has_lapsed(store: Store, drawn: Stamp, action: Offered, message:
 
 
 def _stale_reply(record: Record, ticket: Ticket, why: str, same_rest: bool) -> Reply:
-    """Return a refusal that redraws the open rest's card, or takes the buttons off an old one."""
+    """Return a refusal. If pressed on a rest card, it may redraw that or remove its buttons."""
     reply = replace(refusal_reply(why), stamp=stamp_of(record))
     if not ticket.on_rest_card:
         return reply

@@ -52,8 +52,8 @@ def format_still_benched(characters: Sequence[Character]) -> list[str]:
     return [f"Benched, since their player is blocked: {join_some(names)}."] if names else []
 
 
-async def _bench(job: Job, old: Record, hashes: Collection[str]) -> Record:
-    """Bench the characters of the players with these hashes, in an entry that undo passes over."""
+async def _bench_players_characters(job: Job, old: Record, hashes: Collection[str]) -> Record:
+    """Bench the characters of the users with these hashes, in an entry that undo passes over."""
     to_bench = replace(old, blocked=tuple(hashes)).blocked_characters_in_play()
     if not to_bench:
         return old
@@ -64,16 +64,16 @@ async def _bench(job: Job, old: Record, hashes: Collection[str]) -> Record:
 
 
 async def bench_in_relatives(job: Job, record: Record, hashes: Collection[str]) -> list[Record]:
-    """Bench those players' characters in a split party's other groups. Return those changed."""
+    """Bench the hashed users' characters in a split party's other groups. Return any changed."""
     changed = []
     for old in await campaigns.load_relatives(job.db, record):
-        if (new := await _bench(job, old, hashes)) is not old:
+        if (new := await _bench_players_characters(job, old, hashes)) is not old:
             changed.append(new)
     return changed
 
 
 async def _call_off_rest_request(job: Job, old: Record, user: int) -> Record:
-    """Cancel the user's request for a rest. It is an undo step, or undo could not pass it."""
+    """Cancel the user's unapproved rest. That is an undo step, or undo could not pass it."""
     rest = old.state.rest
     if rest is None or rest.approved or rest.asker != user:
         return old
@@ -109,7 +109,7 @@ async def block(job: Job, action: Block) -> Reply:
             await campaigns.set_blocked(db, old.id, new.blocked)
             events = [Event("A member is blocked")]
             new = await journal.save(db, new, new, events, job.author, undoable=False)
-        new = await _bench(job, new, [user_hash])
+        new = await _bench_players_characters(job, new, [user_hash])
         new = await _call_off_rest_request(job, new, action.user)
         others = await bench_in_relatives(job, new, [user_hash])
     lines: list[Line] = [(Mention("user", action.user), " can use only /privacy here.")]

@@ -63,6 +63,7 @@ def actor_in(record: Record, caller: Caller) -> Actor:
 
 
 def is_blocked(record: Record, caller: Caller) -> bool:
+    """Return whether the caller is blocked from the campaign. A GM, even by role, is not."""
     return record.is_blocked(caller.user) and not actor_in(record, caller).gm
 
 

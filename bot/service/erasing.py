@@ -1,4 +1,4 @@
-"""Carrying out erasures: of a user, of those that a restored backup missed, and of a server."""
+"""Carrying out erasures: of a user, of users that a restore brought back, and of a server."""
 
 import logging
 import time
@@ -31,7 +31,7 @@ async def queue_erasure(
 
 
 async def finish_erasures(store: Store, queued: Sequence[int]) -> None:
-    """Carry out these campaigns' queued erasures. One that fails does not hold up the others."""
+    """Carry out the erasures of the campaigns `queued`. A failure is raised after the others."""
     failure = None
     for campaign in queued:
         try:
@@ -69,7 +69,7 @@ async def build_notices(store: Store, erasures: Iterable[FinishedErasure]) -> Re
 
 
 async def finish_interrupted(store: Store) -> None:
-    """Finish any erasure that was cut short."""
+    """Finish every queued erasure, such as one that a restart cut short."""
     async with store.session() as db:
         queued = await erasure.campaigns_being_erased(db)
     if queued:
@@ -113,7 +113,7 @@ class Presence:
         self._noted = TTLCache[int, bool](100_000, _PRESENCE_SECONDS, timer=time.time)
 
     async def note_play(self, guild: int) -> None:
-        """Restart the server's grace period. This takes the database lock once an hour at most."""
+        """Restart the grace period of a server that the bot is not in. Writes hourly at most."""
         if guild in self._noted:
             return
         try:
@@ -127,7 +127,7 @@ class Presence:
 
 
 async def sweep_servers(store: Store, member_of: Collection[int]) -> int:
-    """Record removals that happened offline, delete servers past their grace, and count those."""
+    """Note which servers the bot has left, then delete and count those past `GRACE_DAYS`."""
     now = int(time.time())
     async with store.session() as db:
         # A server that is first missed now may play for an hour before that is noted again.

@@ -1,4 +1,4 @@
-"""What an export holds, and reading one, down to each state that undo could reach."""
+"""The format of an export file, and reading and checking one, with its undo history."""
 
 import codecs
 import gzip
@@ -72,10 +72,7 @@ class BadExport(Refusal):
 
 
 def _utf8_chunks(data: bytes) -> Iterator[bytes]:
-    """Yield the file's text as UTF-8, unzipped if need be.
-
-    JSON's own rule tells UTF-8, UTF-16 and UTF-32 apart, with or without a mark.
-    """
+    """Yield the file's text as UTF-8. The file may be gzipped, and in UTF-8, UTF-16 or UTF-32."""
     zipped = data.startswith(b"\x1f\x8b")
     file = gzip.GzipFile(fileobj=io.BytesIO(data)) if zipped else io.BytesIO(data)
     chunk, size = file.read(_CHUNK), 0
@@ -160,10 +157,7 @@ class CheckedExport(Struct):
     news: list[str] = []
 
     def note_people(self, state: Campaign) -> None:
-        """Note the users and owners in that state.
-
-        Call it with the newest state first, so that a character belongs to whoever had them last.
-        """
+        """Note the state's users and owners. The first owner noted stays, so go newest first."""
         self.users |= history.users_in(state)
         for id, character in state.characters.items():
             self.owners.setdefault(id, character.owner)
@@ -243,7 +237,7 @@ def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
             yield f"entry {entry.seq} is too long"
 
 
-def _check_state(head: ExportHeader, rulesets: Rulesets) -> CheckedExport:
+def _decode_and_check_state(head: ExportHeader, rulesets: Rulesets) -> CheckedExport:
     if head.ruleset not in rulesets:
         raise Refusal(f"This bot has no ruleset {quoted(head.ruleset)}. Ask its host to upgrade.")
     ruleset = rulesets[head.ruleset]
@@ -269,7 +263,7 @@ def _check_state(head: ExportHeader, rulesets: Rulesets) -> CheckedExport:
 def _checked_entries(
     head: ExportHeader, found: CheckedExport, oldest_first: Spool
 ) -> Iterator[Entry]:
-    """Yield each entry as it is to be stored, newest first."""
+    """Check, upgrade and yield each entry, newest first. Add its users and owners to `found`."""
     restore = upgrade.restore_format_1 if head.version == 1 else history.apply_image
     entries: Iterator[Entry] = map(_ENTRIES.decode, oldest_first.backwards())
     if found.changes:
@@ -300,10 +294,10 @@ def _checked_entries(
 
 
 def read(data: bytes, rulesets: Rulesets, scratch: Spool, out: Spool) -> CheckedExport:
-    """Check an export and return it. Its entries go to `out`, newest first."""
+    """Check and upgrade an export, or refuse it. Its entries go to `out`, newest first."""
     try:
         head = _read_header(data, scratch)
-        found = _check_state(head, rulesets)
+        found = _decode_and_check_state(head, rulesets)
         for entry in _checked_entries(head, found, scratch):
             out.append(msgspec.json.encode(entry))
         old = found.record

@@ -41,6 +41,7 @@ _AGREE_BUTTON = Button("Make them agree…", AgreeRules(), "primary")
 
 
 async def _other_groups(db: Session, record: Record) -> list[Record]:
+    """Return the split party's other groups that play the same ruleset."""
     relatives = await campaigns.load_relatives(db, record)
     return [other for other in relatives if other.ruleset is record.ruleset]
 
@@ -114,7 +115,7 @@ async def _save_changes(job: Job, changes: Sequence[_GroupChange], reply: Reply)
     return replace(reply, follow_ups=tuple(follow_ups))
 
 
-def _with_flag(move: Action | Move, flag: int) -> Move:
+def _with_alone_flag(move: Action | Move, flag: int) -> Move:
     move = move if isinstance(move, Move) else Move(move)
     if flag in move.confirmed or isinstance(move.action, Cancel):
         return move
@@ -122,11 +123,11 @@ def _with_flag(move: Action | Move, flag: int) -> Move:
 
 
 def _this_group_alone_button(move: Action | Move) -> Button:
-    return Button("This group alone", _with_flag(move, _ALONE_THIS_ONCE))
+    return Button("This group alone", _with_alone_flag(move, _ALONE_THIS_ONCE))
 
 
 async def commit(job: Job, outcome: Outcome, make_reply: Callable[[Record], Reply]) -> Reply:
-    """Save an outcome. If it changes the house rules, make that change in the other groups too."""
+    """Save an outcome, and copy a rule change to the other groups. It may ask the GM first."""
     old, new = job.record.state, outcome.campaign
     if (old.settings, old.house_rules) == (new.settings, new.house_rules):
         return await job.commit(outcome, make_reply)
@@ -194,7 +195,7 @@ def _extend_reply(reply: Reply, lines: Sequence[Line], buttons: Sequence[Button]
 
 
 async def warn_after_move(job: Job, source: Record, target: Record, reply: Reply) -> Reply:
-    """Add a warning if characters have moved to a group of their party whose rules differ."""
+    """Add a warning if `target` is a group of `source`'s party with other house rules."""
     others = await _other_groups(job.db, source)
     if target.id not in (other.id for other in others) or not _rules_differ(source, target):
         return reply
@@ -215,9 +216,9 @@ async def warn_after_undo(job: Job, old: Record, new: Record, reply: Reply) -> R
 def _flag_controls_alone(card: Card) -> Card:
     """Return the card with every button and menu set to change this group alone."""
     rows: list[Row] = [
-        replace(row, move=_with_flag(row.move, _ALONE))
+        replace(row, move=_with_alone_flag(row.move, _ALONE))
         if isinstance(row, Menu)
-        else [replace(button, move=_with_flag(button.move, _ALONE)) for button in row]
+        else [replace(button, move=_with_alone_flag(button.move, _ALONE)) for button in row]
         for row in card.controls
     ]
     lines = [*card.lines, "Changes here are for this group alone."]
@@ -249,12 +250,12 @@ async def annotate_rules_page(store: Store, caller: Caller, move: Move, reply: R
 
 
 def _annotate_panel(panel: Card, job: Job, others: Sequence[Record], alone: bool) -> Card:
-    """Add to the main /houserules page a switch between one group and all, and any warning."""
+    """Add to the main /houserules page a GM's switch of one group or all, and any warning."""
     if alone:
         lines, buttons = [], [Button("Change every group", HouseRule())]
     else:
         lines = ["A change of rule reaches every group of the split party."]
-        buttons = [Button("Change this group alone", _with_flag(HouseRule(), _ALONE))]
+        buttons = [Button("Change this group alone", _with_alone_flag(HouseRule(), _ALONE))]
     if any(_rules_differ(job.record, other) for other in others):
         lines.append(_RULES_DIFFER)
         buttons.append(_AGREE_BUTTON)

@@ -26,7 +26,7 @@ SEE_EMBEDS = (
 )
 
 
-async def _locate(
+async def _location_lines(
     db: Session, record: Record, select: Callable[[Campaign], Sequence[Character]]
 ) -> list[Line]:
     """Return a line for each other group of a split party in which `select` finds characters."""
@@ -52,20 +52,20 @@ def _characters_named(typed: str, state: Campaign) -> list[Character]:
 async def with_whereabouts(
     reply: Reply, store: Store, record: Record | None, caller: Caller, why: Exception
 ) -> Reply:
-    """Start a refusal or a question with the other group that a missing character is in.
+    """Start the card of a refusal or question, `why`, with the group that a character is in.
 
-    That is the character who was named, or else the caller's, if the caller has none in play here.
+    That is the character whose name was not found, or else a player's own, if none is in play here.
     """
     if record is None or reply.card is None:
         return reply
     lines: list[Line] = []
     if isinstance(why, names.UnknownName):
         async with store.session() as db:
-            lines = await _locate(db, record, partial(_characters_named, why.typed))
+            lines = await _location_lines(db, record, partial(_characters_named, why.typed))
     plays_here = any(c.owner == caller.user for c in record.state.living)
     if not (lines or plays_here or actor_in(record, caller).gm):
         async with store.session() as db:
-            lines = await _locate(db, record, partial(_living_owned_by, caller.user))
+            lines = await _location_lines(db, record, partial(_living_owned_by, caller.user))
     card = replace(reply.card, lines=[*lines, *reply.card.lines])
     return replace(reply, card=card, slash_words=find_slash_words(*lines))
 
@@ -81,7 +81,9 @@ async def show_help(job: Job, action: Help) -> Reply:
     if page := help.topic_page(action.topic, record.game if record else None):
         return job.reply(page)
     if record:
-        elsewhere = await _locate(job.db, record, partial(_living_owned_by, job.caller.user))
+        elsewhere = await _location_lines(
+            job.db, record, partial(_living_owned_by, job.caller.user)
+        )
         card = help.first_page(record.game, job.actor, elsewhere)
         card = replace(card, lines=[*card.lines, format_gms(record.gms)], caption=SEE_EMBEDS)
         return replace(job.reply(card), slash_words=find_slash_words(*elsewhere))
@@ -97,7 +99,7 @@ async def show_help(job: Job, action: Help) -> Reply:
 
 
 async def cancel(job: Job, action: Cancel) -> Reply:
-    """Remove the prompt that Cancel was pressed on."""
+    """Return an empty reply, which removes the prompt that Cancel was pressed on."""
     return Reply()
 
 
@@ -109,11 +111,11 @@ class UpgradeNews:
         self._ids_with_news: set[int] | None = None  # kept so that play costs no query
 
     def refresh(self) -> None:
-        """Query again at the next reply for the campaigns with news. An import may add one."""
+        """Forget which campaigns have news, so that an import's is found at the next reply."""
         self._ids_with_news = None
 
     async def add_to(self, reply: Reply, caller: Caller) -> Reply:
-        """Return the reply with any news as a private aside, if the caller is a GM and it fits."""
+        """Add any news for a GM as a private aside, unless the reply has an aside or a form."""
         id = reply.stamp.campaign
         may_have_news = self._ids_with_news is None or id in self._ids_with_news
         if reply.form or reply.aside or not (id and may_have_news):

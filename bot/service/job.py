@@ -66,6 +66,7 @@ class Job:
             raise Refusal("That needs the Manage Server permission. Ask a server admin.")
 
     def require_gm(self, deed: str) -> None:
+        """Refuse unless the caller is a GM. `deed` is a verb phrase for the refusal's text."""
         require_gm(self.actor, deed)
 
     async def require_no_erasure(self, record: Record) -> None:
@@ -73,7 +74,7 @@ class Job:
             raise Refusal(ERASURE_UNDER_WAY)
 
     async def require_campaign_room(self, resuming: int | None = None) -> None:
-        """Refuse if starting a campaign, or resuming that one, would pass the server's limit.
+        """Refuse if a new campaign, or campaign `resuming`, would pass the server's limit.
 
         Splits that have rejoined do not count, and have a limit of their own.
         """
@@ -88,6 +89,7 @@ class Job:
             )
 
     async def require_under_split_limit(self) -> None:
+        """Refuse if the server is at its limit of campaigns, or of splits that have rejoined."""
         await self.require_campaign_room()
         if len(await campaigns.rejoined_ids(self.db, self.caller.guild)) >= MAX_REJOINED:
             raise Refusal(

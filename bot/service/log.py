@@ -121,18 +121,15 @@ def _sections_by_character(record: Record, viewer: Actor, events: Sequence[Event
     return sections
 
 
-def _text_size(event: Event) -> int:
+def _padded_text_length(event: Event) -> int:
     return sum(max(len(line), _MIN_LINE_SIZE) for line in (event_title(event), *event.lines))
 
 
 def _page_starts(events: Sequence[Event]) -> list[int]:
-    """Return the index of each page's first event.
-
-    A page ends between two characters, unless one of them needs more than a page.
-    """
+    """Return the index that starts each page, keeping a character's events together if they fit."""
     starts, used, at = [0], 0, 0
     for _, group in groupby(events, _subject_id):
-        sizes = list(map(_text_size, group))
+        sizes = list(map(_padded_text_length, group))
         if used and used + sum(sizes) > TEXT_A_PAGE:
             starts.append(at)
             used = 0

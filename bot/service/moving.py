@@ -37,7 +37,7 @@ class BringParty(Action, frozen=True):
     era: int  # after a restore, those numbers may be other campaigns'
 
 
-def _is_same_game(one: Record, other: Record) -> bool:
+def _same_system(one: Record, other: Record) -> bool:
     return (one.ruleset.system or one.ruleset.key) == (other.ruleset.system or other.ruleset.key)
 
 
@@ -50,9 +50,9 @@ def _bench_blocked(source: Record, target: Record, party: Sequence[Character]) -
 
 
 def _require_can_arrive(source: Record, target: Record, travellers: Sequence[Character]) -> None:
-    """Refuse unless the target can take all the travellers now."""
+    """Refuse unless the target plays the same game, and has room and no clash of names."""
     there = target.state
-    if not _is_same_game(source, target):
+    if not _same_system(source, target):
         raise Refusal(
             f"That campaign plays {target.ruleset.title}, which has no use for a "
             f"{source.ruleset.title} sheet. Name a channel that plays the same game."
@@ -85,7 +85,7 @@ def _convert_character(character: Character, source: Record, target: Record) -> 
 async def _add_travellers(
     job: Job, source: Record, target: Record, travellers: Sequence[Character]
 ) -> Record:
-    """Add the travellers to the target, and return it. Call this within a transaction.
+    """Add the travellers, ending the target's undo history, and return it. Needs a transaction.
 
     Each traveller gets a journal entry, whose seq is the character's new id.
     """
@@ -108,7 +108,7 @@ async def _add_travellers(
 
 
 async def _find_destination(job: Job, action: MoveCharacters) -> Record:
-    """Return the campaign played in the action's channel, if the caller is a GM there."""
+    """Return the campaign of the action's channel. Refuse unless the caller is a GM there."""
     found = await campaigns.in_channel(job.db, job.caller.guild, action.channel, action.parent)
     if found.record is None:
         raise Refusal(
@@ -227,8 +227,8 @@ def _compare_clocks(here: Record, other: Record, where: str) -> str:
 
 
 def bring_party_button(parked: Record, started: Record) -> Button | None:
-    """Return the button that copies a parked party into a new, empty campaign of the same game."""
-    if _is_same_game(parked, started) and parked.state.characters and not started.state.characters:
+    """Return a button to copy the parked party, if `started` is empty and of the same game."""
+    if _same_system(parked, started) and parked.state.characters and not started.state.characters:
         return Button("Bring the party", BringParty(parked.id, started.id, started.era), "primary")
     return None
 

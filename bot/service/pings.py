@@ -29,7 +29,7 @@ def _pings_are_on(record: Record) -> bool:
 
 
 def _players(record: Record, turns: Iterable[int]) -> set[int | None]:
-    """Return the players of these characters. None stands for whoever plays the NPCs."""
+    """Return the owners of the characters with these ids. None stands for an NPC's."""
     characters = record.state.characters
     return {characters[id].owner for id in turns if id in characters}
 
@@ -47,7 +47,10 @@ def _make_ping(
     turns: Collection[int],
     pinged: Collection[int] = (),
 ) -> Ping | None:
-    """Return a ping about a card for the players of `turns`, except the players of `pinged`."""
+    """Return a ping for the players of `turns` but not `pinged`, or None if nobody is left.
+
+    Both hold character ids, or `GMS_TURN` for the GMs. The caller is never pinged.
+    """
     if GMS_TURN in turns:
         people = [] if GMS_TURN in pinged else list(record.gms)
         text = "Only Finish is left." if record.state.in_rest else "A rest awaits your answer."
@@ -70,7 +73,7 @@ def _make_ping(
 async def find_due_ping(
     store: Store, record: Record, caller: Caller | None, card: Card
 ) -> tuple[Ping | None, list[PostedPing]]:
-    """Return a ping for whoever the rest card newly calls, and the pings that can be deleted."""
+    """Record and return a ping for those newly awaited, and the pings that can be deleted."""
     calls, waiting = card.calls, card.waiting_patients
     turns, rest = frozenset(calls), stamp_of(record).rest
     async with store.session() as db:
@@ -92,7 +95,6 @@ async def find_due_ping(
 
 
 async def pings_of_ended_rests(store: Store, record: Record) -> list[PostedPing]:
-    """Return the pings of rests that are over."""
     async with store.session() as db:
         standing = await posts.standing_pings(db, record.id)
     return [ping for rest in standing if rest != stamp_of(record).rest for ping in standing[rest]]
@@ -114,7 +116,7 @@ async def who_to_ping_for_request(
 ) -> tuple[Mention, ...]:
     """Return whom to ping on a new request's card. Call it before the outcome is stored.
 
-    Nobody is pinged for a request that repeats a recent one.
+    Nobody is pinged for a repeat of a recent request, so this also records a withdrawal.
     """
     db, record, caller = job.db, job.record, job.caller
     card, rest, since = outcome.card, outcome.campaign.rest, int(time.time()) - _QUIET_SECONDS
@@ -134,6 +136,7 @@ async def who_to_ping_for_request(
 
 
 async def nudge(job: Job, action: Nudge) -> Reply:
+    """Ping again whoever the open rest awaits. Refuse within `_QUIET_SECONDS` of the last."""
     record, actor, now = job.record, job.actor, int(time.time())
     if not (actor.gm or any(map(actor.may_act_for, record.state.present))):
         raise Refusal("Only a GM, or a player with a character in play here, can nudge the table.")

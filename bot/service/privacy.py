@@ -24,7 +24,7 @@ _MAX_NAMED = 10
 
 
 class ShowPrivacy(Action, frozen=True):
-    """Holds the URLs of the policy and terms that the host has set in Discord, if any."""
+    """/privacy, with the URLs of any policy and terms that the host has set in Discord."""
 
     lasts = "always"
     policy: str | None = None
@@ -108,7 +108,7 @@ def _warning_lines(found: Sequence[UserData], guild: int) -> list[str]:
 
 
 async def erase(job: Job, action: Erase) -> Reply:
-    """Erase the caller's data from this server, or from all, once they have confirmed."""
+    """Ask the caller to confirm, and then erase their data from this server or from all."""
     db, user = job.db, job.caller.user
     guild = None if action.everywhere else job.caller.guild
     async with db.released() as store:

@@ -48,7 +48,7 @@ class Notice(Struct, frozen=True):
 
 
 class Setup(Struct, frozen=True):
-    """A channel and its GMs, for the UI to check. It adds any missing permission to the card."""
+    """A channel and its GMs, for which the UI adds warnings of missing permissions to the card."""
 
     channel: int
     gms: tuple[Mention, ...]
@@ -86,7 +86,10 @@ class Reply(Struct, frozen=True):
 def outcome_reply(
     record: Record, outcome: Outcome, ping: tuple[Mention, ...] = (), pressed: bool = False
 ) -> Reply:
-    """Return the reply that shows an outcome. `record` is the campaign after that outcome."""
+    """Return the reply that shows an outcome. `record` is the campaign after that outcome.
+
+    `pressed` means that the request began with one of the rest card's buttons.
+    """
     stamp, rest, asks = stamp_of(record), None, tuple[Mention, ...]()
     if outcome.card and outcome.card.calls:
         asks, ping = ping, ()
@@ -102,7 +105,7 @@ def outcome_reply(
 
 
 async def rest_card_reply(store: Store, record: Record) -> Reply | None:
-    """Return a reply that redraws the open rest's card, if any. Never hold the database lock."""
+    """Return a reply that redraws the open rest's card, if any. Call it without the lock."""
     if (card := rest_card.current_card_if_quick(record.game, record.deadline)) is rest_card.NOT_YET:
         draw = partial(rest_card.current_card, record.game, record.deadline)
         with suppress(Stopping):  # the next start draws every card

@@ -132,7 +132,7 @@ class Service:
     async def load_rules(
         self, caller: Caller, upload: Upload, is_only_option: bool, form: str = ""
     ) -> Reply:
-        """Preview a file of house rules. `form` is the id of the form that it came in, if any."""
+        """Preview a house rules file, unless other options came too. `form` is its form's id."""
 
         async def preview() -> Reply:
             async with self.store.session() as db:
@@ -151,7 +151,7 @@ class Service:
     ) -> Reply:
         """Run `work` after the user's earlier requests, so a flood takes one place at the lock.
 
-        A refusal or a failure of storage becomes a reply. A user's forecasts queue separately.
+        A refusal or a failure of storage becomes a reply. A user's `forecasts` queue separately.
         """
         lock = self._user_locks.setdefault((caller.user, forecasts), asyncio.Lock())
         try:
@@ -180,7 +180,7 @@ class Service:
         return reply
 
     async def _handle(self, caller: Caller, ticket: Ticket) -> Reply:
-        """Attempt the move until it has a reply. Attempts share one budget and the same rolls."""
+        """Attempt the move until it has a reply, and finish that. Retries share budget and dice."""
         budget, dice, slow = Budget(), ReplayDice(self._dice), ticket.move.action.slow
         retrying = False
         while True:
@@ -319,7 +319,7 @@ def _reply_to_move(
 
 
 def _note_typed_commands(reply: Reply, ticket: Ticket, before: Record | None) -> Reply:
-    """Record in the reply which commands users' text may spell, so that those are not linked."""
+    """Set the reply's `slash_words`: commands that users' text may spell, so are not linked."""
     kind = type(ticket.move.action)
     if kind in SERVICE_COMMANDS and kind not in _MAY_LINK_COMMANDS:
         return replace(reply, slash_words=None)

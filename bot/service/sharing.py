@@ -54,7 +54,7 @@ def _access_to(caller: Caller, channel: int) -> ChannelVisibility:
 
 
 def _access_to_campaign(caller: Caller, links: Iterable[ChannelLink]) -> ChannelVisibility:
-    """Return SEEN if the caller sees one of a campaign's channels, or if all have been deleted."""
+    """Return SEEN if the caller sees a linked channel or none is left, else UNKNOWN or HIDDEN."""
     access = {_access_to(caller, link.channel) for link in links} - {ChannelVisibility.GONE}
     if not access or access & {ChannelVisibility.SEEN, ChannelVisibility.OPEN}:
         return ChannelVisibility.SEEN
@@ -64,10 +64,7 @@ def _access_to_campaign(caller: Caller, links: Iterable[ChannelLink]) -> Channel
 
 
 async def _find_campaign(job: Job, number: int | None) -> tuple[Record, list[int]]:
-    """Return the campaign with that number, or with None this channel's, and its channels.
-
-    A campaign that the caller cannot see is refused as if it did not exist.
-    """
+    """Return campaign `number`, or this channel's, and its channels, if the caller can see it."""
     id = job.record.id if number is None else number
     links = (await _links_by_campaign(job))[id]
     channels = [link.channel for link in links]
@@ -88,7 +85,7 @@ async def _find_campaign(job: Job, number: int | None) -> tuple[Record, list[int
 
 
 async def look_up_access(store: Store, caller: Caller, action: Action) -> Caller:
-    """Return the caller with `access` filled in for the channels that this action concerns."""
+    """Return the caller, with `access` filled in if an admin's action reaches other channels."""
     number = action.campaign if isinstance(action, Share | DeleteCampaign) else None
     concerns_all = isinstance(action, ShowConfig | ClearRejoined)
     if not (caller.admin and caller.check_access and (number or concerns_all)):
@@ -152,6 +149,7 @@ async def list_campaigns(job: Job, action: ShowConfig) -> Reply:
 
 
 async def clear_rejoined(job: Job, action: ClearRejoined) -> Reply:
+    """Ask to confirm, and then delete the rejoined splits that the caller can see."""
     job.require_admin()
     ids = await _visible_rejoined_ids(job)
     if not ids:

@@ -62,12 +62,12 @@ class Ticket(Struct, frozen=True):
 
     @property
     def repeats(self) -> bool:
-        """Return whether a later press means "do it once more". A prompt's answer counts once."""
+        """Return whether a later press means "do it again", as a button with no answers may."""
         move = self.move
         return move.action.uses_up == "button" and move == Move(move.action, entered=move.entered)
 
     def to_form_ticket(self, move: Move, now: Stamp) -> "Ticket":
-        """Return the ticket of a form that this opens, stamped `now` if the button is reusable."""
+        """Return the ticket of a form for `move`, stamped `now` if the button is reusable."""
         stamp = now if self.reusable else self.stamp or now
         return Ticket(move, stamp, self.on_rest_card, reusable=self.reusable)
 
@@ -81,12 +81,12 @@ def _is_reusable(ticket: Ticket) -> bool:
 
 
 def message_press_key(message: int, drawn: Stamp) -> str:
-    """Return the press key that all of a message's buttons share, when one press uses up all."""
+    """Return the press key for a message on which one press uses up every button."""
     return f"{message}:{drawn.revision}"
 
 
 def _press_key(ticket: Ticket, text: str, user: int, message: int | None) -> str | None:
-    """Return the key that a repeat of this press would have too, or None if repeats are allowed."""
+    """Return the key by which a repeat of this press is noticed, or None if none need be."""
     if _is_reusable(ticket) and not ticket.dice_wanted:
         return None
     if ticket.repeats:  # not by its text, which changes when the board is redrawn between two taps
@@ -160,7 +160,7 @@ class Tickets:
                 raise TypeError(f"Two actions are called {action.__name__}")
 
     def pack(self, ticket: Ticket, max_length: int = _MAX_ID_LENGTH) -> str:
-        """Return the ticket as text or, if that is too long, hold it and return its key."""
+        """Return the ticket as text or, if it cannot fit, hold it in memory and return its key."""
         move, stamp = ticket.move, ticket.stamp or Stamp()
         if not ticket.dice_wanted and move.answers is None and not (move.rolled or move.entered):
             extras = move.confirmed or move.draft
@@ -267,7 +267,7 @@ def _with_entered_dice(button: Button, entered: Entered) -> Button:
 
 
 def keep_or_report_dice(reply: Reply, entered: Entered) -> Reply:
-    """For a move that changed nothing, pass typed dice to its buttons, or report them unused."""
+    """On a private card, pass typed dice on to its buttons, or else say that they went unused."""
     card = reply.card
     if not (entered and card and card.private):  # a public card repeats an earlier result
         return reply

@@ -26,11 +26,11 @@ from bot.store.database import Store
 _IMPORT_STEPS = 20 * REQUEST
 
 
-def _zipped(opening: bytes, newest_first: Spool, kept: int) -> bytes:
+def _gzip_export(header_json: bytes, newest_first: Spool, kept: int) -> bytes:
     file = io.BytesIO()
     zipping = gzip.GzipFile(fileobj=file, mode="wb", compresslevel=6, mtime=0)
     with io.BufferedWriter(zipping, 2**16) as text:
-        text.write(opening)
+        text.write(header_json)
         for index, entry in enumerate(newest_first.backwards(kept)):
             text.write(b"," + entry if index else entry)
         text.write(b"]}")
@@ -38,11 +38,11 @@ def _zipped(opening: bytes, newest_first: Spool, kept: int) -> bytes:
 
 
 def _zip_within_limits(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[bytes, int]:
-    """Return the file, and how many of the newest entries fit within its limits."""
+    """Return the gzipped export, and how many of the newest entries fit within its limits."""
     campaign = snapshot.revision, snapshot.undo_to, snapshot.state, snapshot.owners
     head = export_file.ExportHeader(export_file.FORMAT, export_file.VERSION, ruleset, *campaign)
-    opening = msgspec.json.encode(head).removesuffix(b"}") + b',"history":['
-    bytes_left = MAX_UNZIPPED - len(opening) - 2
+    header_json = msgspec.json.encode(head).removesuffix(b"}") + b',"history":['
+    bytes_left = MAX_UNZIPPED - len(header_json) - 2
     for entry in map(msgspec.json.encode, snapshot.newest_first):
         bytes_left -= len(entry) + 1
         if bytes_left < 0 or len(entry) > MAX_PART or len(spool) == MAX_ENTRIES:
@@ -50,7 +50,7 @@ def _zip_within_limits(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[
         spool.append(entry)
     kept = len(spool)
     while True:
-        zipped = _zipped(opening, spool, kept)
+        zipped = _gzip_export(header_json, spool, kept)
         if len(zipped) <= MAX_UPLOAD or not kept:
             return zipped, kept
         kept = int(kept * 0.98 * MAX_UPLOAD / len(zipped))
@@ -78,7 +78,7 @@ async def _load_for_export(store: Store, caller: Caller) -> Record:
 async def export(store: Store, caller: Caller) -> Reply:
     await _load_for_export(store, caller)
     async with store.file_lock_for(caller.guild), store.exporting:
-        # Asked again, since they may have been removed while other files went first.
+        # Asked again, since the caller may have stopped being a GM while other files went first.
         record = await _load_for_export(store, caller)
         build = partial(store.on_snapshot, _build_export, store, record)
         data, kept, left_out = await store.slow_work.run("exports", build)
@@ -108,7 +108,7 @@ async def _require_may_import(job: Job, ruleset: str | None = None) -> None:
 async def _store_import(
     store: Store, caller: Caller, found: CheckedExport, newest_first: Spool
 ) -> None:
-    """Store the campaign in the caller's channel. It is hidden until it is whole."""
+    """Store the campaign in the caller's channel, hidden until all its rows are written."""
     async with store.session() as db:
         await _require_may_import(await Job.load(db, caller), found.record.ruleset.key)
         record = await campaigns.create(db, found.record)
@@ -131,7 +131,6 @@ async def _store_import(
 
 
 async def import_campaign(store: Store, files: FileQueue, caller: Caller, upload: Upload) -> Reply:
-    """Import an exported campaign into the caller's channel."""
     async with store.session() as db:
         await _require_may_import(await Job.load(db, caller))
     async with files.file(caller.guild, upload) as data:

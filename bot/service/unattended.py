@@ -37,7 +37,7 @@ _MAX_CONCURRENT = 16
 async def _play_and_save(
     store: Store, dice: Dice, budget: Budget, old: Record, press: Press
 ) -> Reply | None:
-    """Work out the bot's press without the lock, and save it. None if the campaign has changed."""
+    """Play the bot's press without the lock, and save it. None if the campaign has changed."""
     work = partial(press, old.game, dice, old.revision + 1)
     try:
         outcome = await store.slow_work.run(old.guild, work, budget)
@@ -90,9 +90,9 @@ async def _begin_new_request(store: Store, dice: Dice, budget: Budget, reply: Re
 
 
 def _was_held_up(before: Record, now: Record) -> bool:
-    """Return whether the requested rest could not have begun by itself before this change.
+    """Return whether the rest requested in `now` could not have begun by itself in `before`.
 
-    False for a request that an undo has just put back: a GM undid its beginning, and that holds.
+    False for a request that an undo has just put back, so that the GM's undo is not reversed.
     """
     if before.state.in_rest or stamp_of(before).rest != stamp_of(now).rest:
         return False
@@ -106,7 +106,7 @@ def _was_held_up(before: Record, now: Record) -> bool:
 async def _begin_held_up_request(
     store: Store, dice: Dice, budget: Budget, before: Record | None, now: Record
 ) -> Reply | None:
-    """Begin a requested rest if this change has removed the last thing that held it up."""
+    """Begin a requested rest if the change from `before` to `now` removed its last obstacle."""
     if not _needs_no_approval(now):
         return None
     try:
@@ -150,7 +150,7 @@ async def _rest_channel(db: Session, record: Record) -> int | None:
 
 
 async def _leave_to_gm(store: Store, record: Record) -> Reply | None:
-    """Leave an overdue rest for a GM to finish. The first time, return its card to say so."""
+    """Leave an overdue rest for a GM to finish. Only the first time, return its card's update."""
     async with store.session() as db:
         current = await campaigns.by_id(db, record.guild, record.id)
         if current is None or current.revision != record.revision or current.deadline is None:
@@ -164,7 +164,7 @@ async def _leave_to_gm(store: Store, record: Record) -> Reply | None:
 async def _finish_if_due(
     store: Store, dice: Dice, guild: int, id: int, now: int
 ) -> tuple[Reply, int] | None:
-    """Finish one campaign's rest if it is still due. Return what to post, and in which channel."""
+    """Finish a campaign's rest if still due, or leave it to a GM. Return any reply and channel."""
     async with store.session() as db:
         record = await campaigns.by_id(db, guild, id)
         channel = await _rest_channel(db, record) if record else None
@@ -209,7 +209,7 @@ class Timers:
     async def _finish_in_guild(
         self, guild: int, ids: list[int], post: Post, now: int
     ) -> list[BaseException | None]:
-        """Finish and post these campaigns' rests. Return each error, or None for a success."""
+        """Finish and post these campaigns' rests. Return the errors, and a None for each post."""
         posting, failures = [], list[BaseException | None]()
         for id in ids:
             try:

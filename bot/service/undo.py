@@ -52,12 +52,12 @@ async def _plan_last_step(job: Job) -> UndoPlan:
 
 
 async def _search_journal(
-    job: Job, read: Callable[..., UndoPlan | None], *what: int | None
+    job: Job, search: Callable[..., UndoPlan | None], *arguments: int | None
 ) -> UndoPlan | None:
-    """Run a search of the journal without holding the database lock."""
+    """Run `search` on the journal without the lock. Refuse if the campaign changes meanwhile."""
     old = job.record
     async with job.db.released() as store, store.batch():
-        plan = await store.read(read, old, *what)
+        plan = await store.read(search, old, *arguments)
     now = await campaigns.by_id(job.db, old.guild, old.id)
     if now is None or now.revision != old.revision:
         raise Refusal("Something else was done just then. Look at /log, and try again.")
@@ -105,7 +105,7 @@ async def _plan_older_step(job: Job, seq: int | None, character: int | None) -> 
 
 
 async def _plan_one_step(job: Job, who: Who) -> UndoPlan:
-    """Plan an undo of the named character's last step, or a player's own, or for a GM anyone's."""
+    """Plan an undo of the last step involving `who`, or else the caller's (for a GM, anyone's)."""
     record = job.record
     if who is not None:
         plan = await _plan_older_step(job, None, find(record.state, who, job.actor).id)
@@ -123,10 +123,10 @@ async def _plan_one_step(job: Job, who: Who) -> UndoPlan:
 
 
 async def _confirm_if_in_doubt(job: Job, action: Undo, plan: UndoPlan) -> None:
-    """Ask before undoing a step that is not the last thing done, and so may not be meant."""
+    """Ask to confirm if `action.asks`, or if newer entries suggest another step was meant."""
     (entry,) = plan.entries
     lines = [f"↩️ {entry.headline} (entry {entry.seq})"]
-    if removed := _names_removed(job.record, plan):
+    if removed := _removed_character_names(job.record, plan):
         lines.append(f"It removes {join_some(removed)}.")
     old = time.time() - entry.at > _FRESH_SECONDS
     # The user may mean a choice of their own that undo passes over, such as /character use.
@@ -148,7 +148,7 @@ async def _plan_last_rest(job: Job) -> UndoPlan:
     if others := _headlines_outside_rest(plan):
         lines = [f"That also takes back {count(len(others), 'action')} apart from the rest:"]
         lines += _list_headlines("↩️", others)
-        if removed := _names_removed(job.record, plan):
+        if removed := _removed_character_names(job.record, plan):
             lines.append(f"It removes {join_some(removed)}, made since it began.")
         confirm(job.move, "Take back the whole rest?", lines)
     return plan
@@ -158,17 +158,16 @@ def _headlines_outside_rest(plan: UndoPlan) -> list[str]:
     return [entry.headline for entry in plan.entries[:-1] if not entry.rest_step]
 
 
-def _names_removed(record: Record, plan: UndoPlan) -> list[str]:
-    """Return the names of the characters that the undo would remove."""
+def _removed_character_names(record: Record, plan: UndoPlan) -> list[str]:
     return [c.name for id, c in record.state.characters.items() if id not in plan.state.characters]
 
 
 def _repeat_event(event: Event, kind: EventKind) -> Event:
-    """Return an event with another's headline, which therefore names the same characters."""
+    """Return an event of this kind with only the given event's headline and characters."""
     return Event(event.headline, about=event.about, names=event.names, kind=kind)
 
 
-def _with_state(job: Job, state: Campaign) -> tuple[Record, list[Character]]:
+def _restored_record(job: Job, state: Campaign) -> tuple[Record, list[Character]]:
     """Return the campaign in that state, and any blocked players' characters that stay benched.
 
     A GM's undo makes all older buttons stale. A player's undo leaves them working.
@@ -183,7 +182,7 @@ def _with_state(job: Job, state: Campaign) -> tuple[Record, list[Character]]:
     return new, kept_out
 
 
-def _clock_change(old: Record, new: Record) -> str:
+def _format_clock_change(old: Record, new: Record) -> str:
     times = [old.ruleset.clock.time(record.state.clock) for record in (old, new)]
     return " → ".join(dict.fromkeys(times))
 
@@ -202,6 +201,7 @@ def _build_reply(old: Record, new: Record, card: Card, if_rest_closed: Card | No
 
 
 async def undo(job: Job, action: Undo) -> Reply:
+    """Take back a step or a whole rest, asking first if in doubt, and offer Redo."""
     await job.require_no_erasure(job.record)
     if action.whole_rest and action.who is not None:
         raise Refusal("Name a character, or take back the whole rest, but not both at once.")
@@ -223,13 +223,13 @@ async def undo(job: Job, action: Undo) -> Reply:
         lines.append("It was never approved. Any earlier rest still stands.")
     if plan.new_links:
         lines.append("Everything done since still stands.")
-    new, kept_out = _with_state(job, plan.state)
+    new, kept_out = _restored_record(job, plan.state)
     new = await undoing.save_undo(job.db, old, new, plan, events, job.author)
     lines += format_still_benched(kept_out)
     buttons = [Button("Redo", Redo(new.revision))]
     if _reopens_rest(old, new) and new.state.in_rest:
         buttons.append(Button("Undo the whole rest", Undo(whole_rest=True)))
-    footer = f"{_clock_change(old, new)} · What was rolled stays in /log."
+    footer = f"{_format_clock_change(old, new)} · What was rolled stays in /log."
     closed = None
     if not plan.new_links and any(entry.rest for entry in plan.entries):
         closed = Card("Rest taken back", ["This was undone."], tone="warning")
@@ -263,6 +263,7 @@ def _rest_ended_again_card(old: Record, new: Record, rest: int, headlines: Seque
 
 
 async def redo(job: Job, action: Redo) -> Reply:
+    """Put back what an undo took back. Refuse if any step has been made or undone since."""
     db, old = job.db, job.record
     entry = await journal.get_entry(db, old.id, action.undo)
     if entry is None or entry.actor != job.caller.user:
@@ -276,10 +277,10 @@ async def redo(job: Job, action: Redo) -> Reply:
     events = [_repeat_event(event, "put back") for event in reversed(entry.events)]
     if entry.events[0].kind == "rest taken back":
         events.insert(0, events.pop())  # its name stays first
-    new, kept_out = _with_state(job, history.apply_image(old.ruleset, old.state, last.image))
+    new, kept_out = _restored_record(job, history.apply_image(old.ruleset, old.state, last.image))
     new = await undoing.save_redo(db, old, new, last, events, job.author)
     lines = _list_headlines("↪️", [event.headline for event in events])
-    footer = f"{_clock_change(old, new)} · Nothing was rolled again."
+    footer = f"{_format_clock_change(old, new)} · Nothing was rolled again."
     oldest = await journal.get_entry(db, old.id, min(last.steps))
     closed = None
     if oldest and oldest.rest and not last.old_links:

@@ -29,7 +29,7 @@ class Upload(Struct, frozen=True):
         return await self.download()
 
     async def read_text(self, limit: int) -> str:
-        """Download and decode a text file of at most `limit` bytes."""
+        """Download and decode a UTF-8 file. Refuse one of more than `limit` bytes."""
         _require_size_within(self.size, limit)
         return decode_text(await self.download(), limit)
 

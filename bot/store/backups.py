@@ -65,7 +65,6 @@ def new_backup_path(path: Path, reason: str) -> Path:
 
 
 def make_backup(path: Path, reason: str, give_up: Callable[[], bool] = _never) -> Path:
-    """Make a backup that is named for the reason, and return its path."""
     to = new_backup_path(path, reason)
     copy(path, to, give_up)
     return to
@@ -102,9 +101,9 @@ def _delete_expired(path: Path, spare: Path | None = None) -> None:
 
 
 def rotate(path: Path, changed: bool, give_up: Callable[[], bool] = _never) -> Path | None:
-    """Make today's backup if the database has changed or the last is a day old, and return it.
+    """Make and return today's backup, or None if nothing `changed` and one is under a day old.
 
-    Expired backups are deleted first, to make room, except for the newest intact one.
+    Expired backups are deleted. The newest intact one is kept until a new one has been made.
     """
     with _rotating:
         dailies = list(folder(path).glob("daily-*.db"))
@@ -149,7 +148,7 @@ def ledger_entries(path: Path) -> dict[int, str]:
 
 
 def _write_ledger_entry(file: Path, keys_to_keep: Iterable[str]) -> None:
-    """Write and sync a ledger file. If a crash cuts it short, it erases but keeps fewer NPCs."""
+    """Write and sync a ledger file. One that a crash cuts short keeps fewer characters."""
     try:
         file.parent.mkdir(0o700, parents=True, exist_ok=True)
         with file.open("w", encoding="ascii") as opened:
@@ -192,7 +191,7 @@ async def mark_applied(db: Session, times: list[int]) -> None:
 async def missed_erasures(db: Session, path: Path) -> list[tuple[int, int, set[str]]]:
     """Return each user and server that the ledger has erased, but that this database holds.
 
-    With each come the keys of the characters that were not the user's when they asked.
+    With each come the keys of the characters that were not the user's at the time of erasure.
     """
     applied = {at for (at,) in await db.run("SELECT at FROM erasure_applied")}
     kept_by_hash = defaultdict(list)

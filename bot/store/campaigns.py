@@ -76,7 +76,7 @@ class Record(Struct, frozen=True):
         return self.ruleset.bind(self.state)
 
     def is_blocked(self, user: int | None) -> bool:
-        """Return whether that user is blocked, and has not been named a GM since."""
+        """Return whether the user is blocked, and not named as a GM. Roles are not checked."""
         if user is None or not self.blocked or Mention("user", user) in self.gms:
             return False
         return hash_user(user, self.guild) in self.blocked
@@ -155,7 +155,7 @@ async def in_channel(
     interaction: int | None = None,
     press_key: str | None = None,
 ) -> ChannelLookup:
-    """Return the campaign played in the channel. A thread's own comes before its parent's."""
+    """Look up the campaign of a channel, or else its parent, and any repeat of the request."""
     rows = await db.run(_IN_CHANNEL, guild, channel, parent, interaction, press_key)
     if not rows:
         return ChannelLookup()
@@ -182,6 +182,7 @@ async def count_in_guild(db: Session, guild: int) -> int:
 
 
 async def create(db: Session, record: Record) -> Record:
+    """Insert the campaign, with no GMs or blocks, and return it with its new id and era."""
     sql = (
         "INSERT INTO campaign (guild, ruleset, gms, revision, undo_to, state) "
         "VALUES (?, ?, '[]', ?, ?, ?) RETURNING id, (SELECT era FROM host)"
@@ -203,7 +204,7 @@ async def set_blocked(db: Session, id: int, blocked: Sequence[str]) -> None:
 
 
 async def revision_restored_to(db: Session, id: int, era: int) -> int | None:
-    """Return the campaign's revision in the backup whose restoring ended that era, if any."""
+    """Return the revision that the campaign was put back to by the restore that ended `era`."""
     return await db.fetch_int("SELECT revision FROM past WHERE campaign = ? AND era = ?", id, era)
 
 

@@ -119,9 +119,9 @@ class Spool:
         budget.spend(20 + len(part) // 100)
         self._ends.append(self._ends[-1] + self._file.write(part))
 
-    def backwards(self, start: int | None = None) -> Iterator[bytes]:
-        """Yield the first `start` parts, or all of them, in reverse order."""
-        for index in reversed(range(len(self) if start is None else start)):
+    def backwards(self, count: int | None = None) -> Iterator[bytes]:
+        """Yield the first `count` parts, or all of them, in reverse order."""
+        for index in reversed(range(len(self) if count is None else count)):
             self._store.require_running()
             budget.spend(20)
             self._file.seek(self._ends[index])
@@ -130,10 +130,7 @@ class Spool:
 
 @contextmanager
 def open_spool(store: Store) -> Iterator[Spool]:
-    """Open an empty spool beside the database.
-
-    The system's temporary folder may be memory, or unencrypted.
-    """
+    """Open an empty spool beside the database: a temporary folder may be RAM, or unencrypted."""
     try:
         with tempfile.TemporaryFile(dir=store.path.parent) as file:
             yield Spool(store, file)

@@ -217,7 +217,7 @@ class Store:
         return Session(self, self._db, self._lock)
 
     async def checkpoint_if_idle(self) -> None:
-        """Checkpoint if nothing was written since the last call, so that a kill leaves one file."""
+        """Checkpoint if nothing was written since the last call, so a crash leaves no WAL data."""
         async with self.session() as db:
             changes = await db.count_changes()
             if changes == self._seen != self._checkpointed and await db.checkpoint():
@@ -234,7 +234,7 @@ class Store:
 
     @asynccontextmanager
     async def batch(self) -> AsyncIterator[None]:
-        """Let one batch of background work run at a time, so that play never waits behind two."""
+        """Hold the lock that runs background batches one at a time. Refuse once stopping."""
         async with self._batch_lock:
             self.require_running()
             yield

@@ -56,7 +56,7 @@ class Eraser(Struct, frozen=True):
     def scrub_events(self, events: Sequence[Event]) -> tuple[Event, ...]:
         """Return the events without the erased characters' names.
 
-        An event about only those characters is dropped, as is one that does not list its names.
+        An event about them is dropped if it is about nobody else, or does not list its names.
         """
         kept = []
         for event in events:
@@ -90,7 +90,7 @@ class Eraser(Struct, frozen=True):
         return replace(rest, events=self.scrub_events(rest.events), asker=asker)
 
     def scrub_state(self, state: Campaign) -> Campaign:
-        """Return the state without the user. A character that was only once theirs is an NPC."""
+        """Remove the user and `characters`. Any other of theirs, unless spared, becomes an NPC."""
         state = state.without(self.characters)
         rest, interrupted = self._scrub_rest(state.rest), self._scrub_rest(state.interrupted)
         state = replace(state, rest=rest, interrupted=interrupted)
@@ -174,7 +174,7 @@ async def queue(
 ) -> list[int]:
     """Queue the user's erasure in that server, or with None in all. Return the campaigns' ids.
 
-    `keep` has the keys of characters that stay, as NPCs.
+    `keep` has the keys of characters that stay, as NPCs. `announce` asks for a public notice.
     """
     key = _CHARACTER_KEY.format(campaign="ownership.campaign", character="character")
     owned = (

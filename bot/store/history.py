@@ -64,7 +64,7 @@ def _same_key_order(start: dict[Any, Any], end: dict[Any, Any]) -> bool:
 
 
 def with_edits(value: Any, edits: Sequence[Edit], depth: int = 0) -> Any:
-    """Return the value with the edits made.
+    """Return the value with the edits made. `depth` is how much of their paths leads to it.
 
     New parts are left as raw JSON, so the result must be encoded, and decoded as its type.
     """
@@ -147,7 +147,7 @@ def make_image(start: Campaign, end: Campaign) -> Raw:
 
 
 def with_current_choices(past: Campaign, now: Campaign) -> Campaign:
-    """Return `past` with the standing orders and active characters of `now`. Undo spares those."""
+    """Return `past` with the standing orders and active characters of `now`. Undo keeps those."""
     with_new_orders = {
         id: replace(character, orders=now.characters[id].orders)
         for id, character in past.characters.items()
@@ -159,7 +159,7 @@ def with_current_choices(past: Campaign, now: Campaign) -> Campaign:
 
 
 def apply_image(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campaign:
-    """Return the campaign with the image's edits applied. Players' current choices are kept."""
+    """Return the campaign with the edits made, keeping standing orders and active characters."""
     edited, untouched = with_edits(campaign, EDITS.decode(image)), {}
     if isinstance(edited.characters, dict):
         # Most of a large party is untouched, and need not be written out and read again.
@@ -174,7 +174,6 @@ def apply_image(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campaign:
 
 
 def users_in(campaign: Campaign) -> set[int]:
-    """Return every user id that the campaign's state holds."""
     owners = {character.owner for character in campaign.characters.values()}
     askers = {rest.asker for rest in (campaign.rest, campaign.interrupted) if rest}
     named = {*owners, *askers, *campaign.active}
@@ -198,7 +197,7 @@ def past_states(
 def step_faults(record: Record, before: Campaign, after: Campaign) -> Iterator[str]:
     """Yield what is invalid in the state `before`, given that `after` is valid.
 
-    If only sheets differ, the unchanged characters are not checked again.
+    If no rest is open and only sheets differ, the unchanged characters are not checked again.
     """
     unchanged = {id for id, c in before.characters.items() if c == after.characters.get(id)}
     sheets = {

@@ -46,9 +46,9 @@ class PreparedChange(Struct, frozen=True):
 
 
 def _deadline_after(old: Record, new: Campaign, now: int) -> Deadline | None:
-    """Return the time at which the open rest finishes by itself, once `new` is the state.
+    """Return when an approved rest finishes by itself once `new` is the state, if it does.
 
-    The wait starts when a rest begins, when an undo reopens one, and when its length is changed.
+    The wait starts when a rest begins, when an undo reopens one, and when the setting changes.
     """
     wait = seconds_to_finish(new.settings)
     if not (wait and new.rest and new.rest.approved):
@@ -127,7 +127,10 @@ def prepare(
     undoable: bool,
     rest_step: bool = False,
 ) -> PreparedChange:
-    """Return the change from `old` to `new` with its journal entry, without storing it."""
+    """Return the change from `old` to `new` with its journal entry, without storing it.
+
+    `rest_step` marks the step as part of a rest, and not just made while one is open.
+    """
     seq, rest = old.revision + 1, new.state.rest or old.state.rest
     rest = rest or (new.state.finished if rest_step else None)  # it began and ended at once
     entry = Entry(seq, int(time.time()), new.state.clock, tuple(events), author.user)
@@ -194,6 +197,7 @@ async def last_step_by(db: Session, campaign: int, user: int, oldest: int) -> En
 
 
 async def last_entry_of_rest(db: Session, campaign: int, rest: int) -> Entry | None:
+    """Return the newest step made while that rest was open, skipping any that are undone."""
     where = "campaign = ? AND rest = ? AND rest > 0 AND NOT undone"
     return await _newest(db, where, campaign, rest)
 

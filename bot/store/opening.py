@@ -1,4 +1,4 @@
-"""Opening the store: migrating it, verifying it, and knowing which application it is for."""
+"""Opening the store: migrating it, verifying it, and knowing which Discord application owns it."""
 
 import logging
 import os
@@ -21,7 +21,7 @@ _APPLICATION_ID = int.from_bytes(b"RSPT")
 
 
 def read_format(db: sqlite3.Connection, newest: int) -> int:
-    """Return the database's format, or 0 for an empty file."""
+    """Return the format number, or 0 if empty. Refuse another program's file, or a newer one."""
     (found,) = db.execute("PRAGMA user_version").fetchone()
     (application,) = db.execute("PRAGMA application_id").fetchone()
     if application != _APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_schema").fetchone():
@@ -31,7 +31,8 @@ def read_format(db: sqlite3.Connection, newest: int) -> int:
     return int(found)
 
 
-def page_faults(db: sqlite3.Connection) -> Iterator[str]:
+def sqlite_faults(db: sqlite3.Connection) -> Iterator[str]:
+    """Yield the first fault that SQLite's own integrity and foreign key checks find, if any."""
     if (damage := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
         yield f"the file is damaged ({' '.join(damage.split())})"
     elif db.execute("PRAGMA foreign_key_check").fetchone():
@@ -39,7 +40,8 @@ def page_faults(db: sqlite3.Connection) -> Iterator[str]:
 
 
 def find_faults(db: sqlite3.Connection, rulesets: Rulesets) -> Iterator[str]:
-    yield from page_faults(db)
+    """Yield what is wrong with the file, each campaign, and each state that undo could reach."""
+    yield from sqlite_faults(db)
     sql = f"SELECT {campaigns.COLUMNS} FROM campaign WHERE guild != {HIDDEN_GUILD}"
     for row in db.execute(sql):
         try:
@@ -67,7 +69,7 @@ MIGRATIONS = read_migrations(Path(__file__).with_name("migrations"))
 
 
 def migrate(path: Path, rulesets: Rulesets, migrations: Sequence[str]) -> bool:
-    """Bring the file up to date, or leave it exactly as it was. Returns whether it is new."""
+    """Create the file, or back it up and upgrade it all or nothing. Return whether it is new."""
     version = 0
     if path.exists():
         # Asked first: opening it would leave read-only side files, which outlast a chmod.
@@ -99,7 +101,7 @@ def migrate(path: Path, rulesets: Rulesets, migrations: Sequence[str]) -> bool:
 def begin_upgrade(
     db: sqlite3.Connection, rulesets: Rulesets, migrations: Sequence[str], done: int
 ) -> None:
-    """Run the migrations in a transaction that is left for the caller to check and commit."""
+    """Run the migrations after format `done`, leaving the caller to check them and commit."""
     db.execute("PRAGMA secure_delete = ON")  # or a later erasure would miss what is rewritten
     db.execute("BEGIN IMMEDIATE")
     for version, script in enumerate(migrations[done:], done + 1):
@@ -126,10 +128,7 @@ def _statements(script: str) -> Iterator[str]:
 async def open_store(
     path: Path, rulesets: Sequence[Ruleset], migrations: Sequence[str] = MIGRATIONS
 ) -> AsyncIterator[database.Store]:
-    """Open the database, and upgrade it if need be.
-
-    Raises `StoreError`, leaving the file untouched, if it cannot safely be used.
-    """
+    """Open the database, upgraded if need be, or raise `StoreError` and leave the file as it is."""
     by_key = {ruleset.key: ruleset for ruleset in rulesets}
     with database.sole_writer(path):
         if migrate(path, by_key, migrations):
@@ -144,9 +143,9 @@ async def adopt_application(db: Session, application: int) -> None:
 
 
 async def recognise_application(db: Session, application: int, joined: Collection[int]) -> bool:
-    """Return whether the database belongs to this application.
+    """Return whether the database belongs to this Discord application.
 
-    One that names no application yet adopts one that is in most of its servers.
+    A database with no owner adopts it, if it has `joined` most of the database's servers.
     """
     owner = await db.fetch_int("SELECT application FROM host")
     if owner is not None:

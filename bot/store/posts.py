@@ -81,6 +81,7 @@ async def forget_message(db: Session, campaign: int, message: int) -> None:
 
 
 async def put_ending(db: Session, campaign: int, rest: int, channel: int, message: int) -> None:
+    """Record that this message, a rest's card, has yet to show that the rest has ended."""
     sql = "INSERT OR REPLACE INTO unshown_ending VALUES (?, ?, ?, ?)"
     await db.run(sql, campaign, rest, channel, message)
 
@@ -173,17 +174,18 @@ async def set_nudged(db: Session, campaign: int, rest: int, at: int) -> None:
 
 
 async def set_withdrawn(db: Session, campaign: int, rest: int, seq: int) -> None:
+    """Record that journal entry `seq` withdrew the request for that rest."""
     await _set_ping_column(db, campaign, rest, "withdrawn", seq)
 
 
 async def withdrew_lately(db: Session, record: Record, user: int, since: int) -> bool:
-    """Return whether the user has lately withdrawn a request for a rest, or had one undone."""
+    """Return whether the user withdrew a rest request, or made one now undone, after `since`."""
     withdrawn = "SELECT withdrawn FROM ping WHERE campaign = ?1"
     sql = f"{_RECENT_BY_USER} AND (seq = rest AND undone OR seq IN ({withdrawn}))"
     return bool(await db.run(sql, record.id, record.revision, user, since))
 
 
 async def asked_lately(db: Session, record: Record, user: int, since: int, headline: str) -> bool:
-    """Return whether the user has lately made a request with this headline."""
+    """Return whether the user has made an entry with this headline after the time `since`."""
     sql = f"{_RECENT_BY_USER} AND events ->> '$[0].headline' = ?5"
     return bool(await db.run(sql, record.id, record.revision, user, since, headline))

@@ -24,12 +24,12 @@ async def remove_departure(db: Session, guild: int) -> None:
 
 
 async def postpone_departure(db: Session, guild: int, until: int) -> None:
-    """Count a departed server as present until that time. For any other, nothing is written."""
+    """Count a departed server as present until that time. Do nothing for any other server."""
     await db.run("UPDATE departure SET at = ?, played = 1 WHERE guild = ?", until, guild)
 
 
 async def reconcile_departures(db: Session, joined: Collection[int], now: int) -> None:
-    """Record a departure for just the servers not in `joined`, which includes any in an outage."""
+    """Record departures for servers not in `joined`, and clear those of the servers in it."""
     joined_ids, ids = "(SELECT value FROM json_each(?1))", as_json([HIDDEN_GUILD, *joined])
     async with db.transaction():
         await db.run(f"DELETE FROM departure WHERE guild IN {joined_ids}", ids)

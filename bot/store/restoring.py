@@ -13,6 +13,7 @@ from bot.store.database import RESTORE_ADVICE, Rulesets, StoreError
 
 
 def read_format_number(path: Path) -> int:
+    """Return the file's format number. Raise `StoreError` unless it is a usable database."""
     with database.connect_directly(path) as db:
         version = opening.read_format(db, len(opening.MIGRATIONS))
     if version == 0:
@@ -29,20 +30,20 @@ def _count_campaigns_if_valid(db: sqlite3.Connection, faults: Iterator[str]) -> 
 def _make_upgraded_copy(path: Path, to: Path, rulesets: Rulesets, anyway: bool = False) -> int:
     """Copy the database in the newest format, and return how many campaigns it holds.
 
-    With `anyway`, only SQLite's pages are checked, and the campaigns need not be valid.
+    With `anyway`, only SQLite's own checks are run, and the campaigns need not be valid.
     """
     version = read_format_number(path)
     backups.copy(path, to)
     with database.connect_directly(to, "rw") as db:
         opening.begin_upgrade(db, rulesets, opening.MIGRATIONS, version)
-        faults = opening.page_faults(db) if anyway else opening.find_faults(db, rulesets)
+        faults = opening.sqlite_faults(db) if anyway else opening.find_faults(db, rulesets)
         campaigns = _count_campaigns_if_valid(db, faults)
         db.commit()
     return campaigns
 
 
 def verify(path: Path, rulesets: Rulesets) -> int:
-    """Check the database, and return how many campaigns it holds.
+    """Return how many campaigns the database holds, or raise `StoreError` at the first fault.
 
     An older format is judged as it would be upgraded.
     """
@@ -78,7 +79,8 @@ def restore_backup(
 ) -> tuple[int, Path | None]:
     """Replace the database, whatever state it is in, with a copy that has been through `prepare`.
 
-    Returns how many campaigns there are now, and where the old database was kept.
+    Returns how many campaigns there are now, and where the old database was kept. With `anyway`,
+    the backup's campaigns need not be valid.
     """
     with database.sole_writer(path):
         incoming = _with_suffix(path, ".incoming")

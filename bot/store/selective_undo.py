@@ -32,7 +32,7 @@ class PastStep(Struct, frozen=True):
 
     @property
     def characters(self) -> set[int]:
-        """Return the ids of the characters whom the step changed, or only names, as a healer."""
+        """Return the ids of the characters that the step changed or names, such as a healer."""
         everyone = self.before.characters.keys() | self.after.characters.keys()
         changed = {id for id in everyone if _data_on(self.before, id) != _data_on(self.after, id)}
         return changed.union(self.entry.about)
@@ -45,17 +45,17 @@ class UndoConflict(Exception):
         self.target, self.why, self.newer_steps = target, why, newer_steps
 
 
-def _story_of(rest: Rest, ids: set[int]) -> tuple[Event, ...]:
+def _rest_events_about(rest: Rest, ids: set[int]) -> tuple[Event, ...]:
     return tuple(event for event in rest.events if ids.intersection(event.about[:1]))
 
 
 def _data_on(campaign: Campaign, id: int) -> tuple[object, ...]:
-    """Return all that a campaign holds about one character."""
+    """Return the character with that id, and what an approved rest holds about it."""
     character, rest = campaign.characters.get(id), campaign.rest
     if rest is None or not rest.approved:
         return (character,)
     in_rest = rest.members.get(id), rest.outside.get(id), rest.totals.get(id)
-    return character, *in_rest, _story_of(rest, {id})
+    return character, *in_rest, _rest_events_about(rest, {id})
 
 
 def _revert_keys(old: dict[int, Any], new: dict[int, Any], ids: set[int]) -> dict[int, Any]:
@@ -72,7 +72,7 @@ def _revert_characters(target: PastStep, ids: set[int], state: Campaign) -> Camp
         if rest.events[:length] == rest_after.events:
             events = rest_before.events + rest.events[length:]
         else:  # a newer step has rewritten the story, and not just added to it
-            events = rest.without(ids).events + _story_of(rest_before, ids)
+            events = rest.without(ids).events + _rest_events_about(rest_before, ids)
         rest = replace(
             rest,
             members=_revert_keys(rest_before.members, rest.members, ids),
@@ -135,7 +135,7 @@ def _conflicts(ruleset: Ruleset, target: PastStep, newer: Sequence[PastStep]) ->
 
 
 def _plan_keeping(record: Record, target: PastStep, newer: Sequence[PastStep]) -> UndoPlan:
-    """Plan an undo of the target that keeps the `newer` steps, which are oldest first."""
+    """Plan an undo of the target that keeps `newer` (oldest first), or raise `UndoConflict`."""
     if why := next(_conflicts(record.ruleset, target, newer), None):
         raise UndoConflict(target.entry, why, len(newer))
     ids, state, previous = target.characters, target.before, target.entry.previous
@@ -154,7 +154,10 @@ def _plan_keeping(record: Record, target: PastStep, newer: Sequence[PastStep]) -
 def plan_undo(
     db: sqlite3.Connection, record: Record, seq: int | None, character: int | None
 ) -> UndoPlan | None:
-    """Plan an undo of entry `seq`, or of that character's last step. None if it is too old."""
+    """Plan an undo of entry `seq`, or of that character's last step, keeping newer steps.
+
+    Return None if it is out of reach, and raise `UndoConflict` if a newer step depends on it.
+    """
     entries = islice(journal.newest_first(db, record.id, record.undo_to), MAX_ENTRIES)
     newer: list[PastStep] = []
     for entry, before, after in history.past_states(record, entries):

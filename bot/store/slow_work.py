@@ -42,7 +42,7 @@ class SlowWork:
         self._turn_over = threading.Condition()
 
     async def run(self, key: Hashable, work: Callable[[], T], budget: Budget | None = None) -> T:
-        """Run `work` in the queue named `key`, within any budget. Never hold the database lock.
+        """Run `work` in the queue named `key`, within any budget. Call it with no database lock.
 
         Once the bot is stopping this raises `refusal`, whether or not the work has begun.
         """

@@ -69,7 +69,7 @@ def begins_or_ends_a_rest(before: Campaign, after: Campaign) -> bool:
 
 
 def plan_rest_undo(db: sqlite3.Connection, record: Record) -> UndoPlan | None:
-    """Plan an undo of every step since the last rest was asked for. None if there are too many."""
+    """Plan an undo of every step since the last rest was asked for. None if out of reach."""
     entries: list[Entry] = []
     bytes_left, approved, name = _MAX_BYTES, False, ""
     newest_first = journal.newest_first(db, record.id, record.undo_to)
@@ -118,7 +118,7 @@ async def save_undo(
 
 
 async def last_undo(db: Session, campaign: int) -> RedoRow | None:
-    """Return the campaign's newest undo that has not been redone."""
+    """Return the campaign's newest row in the `redo` table, if any."""
     sql = "SELECT seq, steps, was_at, left_at, image, later FROM redo WHERE campaign = ?"
     rows = await db.run(f"{sql} ORDER BY seq DESC LIMIT 1", campaign)
     if not rows:

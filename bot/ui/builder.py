@@ -40,8 +40,6 @@ _CHART_FILENAME = "chart.png"
 
 
 class MessageRef(NamedTuple):
-    """Where a posted message is."""
-
     guild: int
     channel: int
     id: int
@@ -97,6 +95,7 @@ def buttons_of(card: Card) -> list[Button]:
 
 
 def _clip_if_nameless(limit: int, line: Line) -> Line:
+    """Clip the line, unless it has a name in it, which is a `Strong` part."""
     if isinstance(line, tuple) and any(isinstance(part, Strong) for part in line):
         return line
     return _clip_plain_text(limit, line)
@@ -179,7 +178,7 @@ def build_pages(card: Card, markdown: Markdown) -> list[list[Embed]]:
 def build_trimmed_page(card: Card, markdown: Markdown) -> tuple[list[Embed], bool]:
     """Return the embeds of one message, and whether the card had to be trimmed to fit it.
 
-    Trimming keeps every line, and clips names last.
+    Trimming shortens lines, and names last. Whatever still does not fit is left out.
     """
     first, *more = build_pages(card, markdown)
     if not more:
@@ -222,11 +221,11 @@ class MessageBuilder:
         return self.build_single(card, Stamp(), None)
 
     def build_single(
-        self, card: Card, stamp: Stamp, typed: Container[str] | None, shared: bool = False
+        self, card: Card, stamp: Stamp, typed: Container[str] | None, on_rest_card: bool = False
     ) -> OutgoingMessage:
-        """Return one message, cut short if need be, for a card that is going to be edited."""
+        """Return one message, trimmed to fit. `Markdown` explains `typed`."""
         page, trimmed = build_trimmed_page(card, Markdown(self.links, typed))
-        pack = partial(self._tickets.pack_control, stamp, shared)
+        pack = partial(self._tickets.pack_control, stamp, on_rest_card)
         built = views.build_views(card.controls, pack)
         return OutgoingMessage(page, built[0] if built else None, trimmed=trimmed)
 
@@ -235,7 +234,7 @@ class MessageBuilder:
         markdown = Markdown(self.links, reply.slash_words)
         first, *more_pages = build_pages(card, markdown)
         pack = partial(self._tickets.pack_control, reply.stamp, False)
-        built = views.build_views(card.controls, pack, opens=reply.ticket)
+        built = views.build_views(card.controls, pack, continue_ticket=reply.ticket)
         files = [card.file] if card.file else []
         if card.chart:
             files.append(await asyncio.to_thread(_draw_chart, card.chart))

@@ -71,7 +71,7 @@ class ChannelAccess:
         return self._remembered.get(channel, (None, _PERMISSIONS))
 
     def is_member(self, guild: int) -> bool:
-        """Return False for a server that has added only the commands."""
+        """Return whether the bot is in the server, which may have added only its commands."""
         return self._client.get_guild(guild) is not None
 
     async def fetch_parent_id(self, guild: int, channel: int) -> int | None:
@@ -140,7 +140,7 @@ class DiscordClock:
         self.trace.on_request_end.append(self._on_request_end)
 
     def age(self, id: int) -> float:
-        """Return how many seconds ago Discord made this id."""
+        """Return how many seconds ago Discord made this id. A newer id corrects the clock."""
         offset = discord.utils.snowflake_time(id).timestamp() - time.monotonic()
         self._offset = max(self._offset, offset)
         return self._offset - offset
@@ -166,7 +166,7 @@ def error_code(error: Exception) -> int:
 
 
 def log_failure(error: Exception, purpose: str) -> None:
-    """Log a failure as a warning. Raise a malformed request instead, since that is a bug."""
+    """Log a failure as a warning, but raise it if the request was malformed, which is a bug."""
     if error_code(error) == _INVALID_FORM_BODY:
         raise error
     logger.warning("Could not %s: %s", purpose, error)
@@ -174,7 +174,7 @@ def log_failure(error: Exception, purpose: str) -> None:
 
 @contextmanager
 def log_failure_to(purpose: str) -> Iterator[None]:
-    """Suppress and log a failure of Discord or of the disk."""
+    """Suppress and log a failure of Discord or of the disk. A malformed request still raises."""
     try:
         yield
     except (*REQUEST_ERRORS, StoreError) as error:
@@ -207,7 +207,7 @@ class Channels:
     async def try_send(
         self, guild: int, channel: int, message: OutgoingMessage
     ) -> MessageRef | None:
-        """Post a message and return where, or None if that failed for any reason."""
+        """Like `send`, but an outage returns None too. A malformed request still raises."""
         with log_failure_to("post in a channel"):
             return await self.send(guild, channel, message)
         return None
@@ -232,7 +232,7 @@ class Channels:
             await asyncio.sleep(turn - now)
 
     async def edit(self, at: MessageRef, message: OutgoingMessage) -> bool:
-        """Replace a message, or return False if the bot may not. `NotFound` means it is deleted."""
+        """Edit a message, or return False if the bot may not. Raises `NotFound` if it is gone."""
         if token := self._tokens.get(at.id):
             # Even "Unknown message" proves nothing here: a token is only promised its own messages.
             with suppress(*REQUEST_ERRORS):

@@ -79,16 +79,16 @@ class _HpScale:
         return MARGIN + (self.bar_index(hp) + 0.5) * self.pitch
 
 
-def _summarise_spread(spread: Spread, full: int) -> str:
+def _format_mean_and_full_chance(spread: Spread, full_hp: int) -> str:
     mean = f"~{sum(hp * chance for hp, chance in spread.chances.items()):.0f} HP"
-    whole = spread.chances.get(full, 0)
-    if set(spread.chances) == {full}:
+    full_chance = spread.chances.get(full_hp, 0)
+    if set(spread.chances) == {full_hp}:
         return "full HP"
-    return f"{mean}, {min(whole, 0.99):.0%} full" if whole >= 0.01 else mean
+    return f"{mean}, {min(full_chance, 0.99):.0%} full" if full_chance >= 0.01 else mean
 
 
-def _draw_spread(canvas: _Canvas, scale: _HpScale, spread: Spread, height: int) -> None:
-    mean = _summarise_spread(spread, scale.high)
+def _draw_hp_histogram(canvas: _Canvas, scale: _HpScale, spread: Spread, height: int) -> None:
+    mean = _format_mean_and_full_chance(spread, scale.high)
     label = f"Best: {spread.label}" if spread.best else spread.label
     canvas.write(MARGIN, label, room=_INNER_WIDTH - canvas.text_width(mean) - _GAP)
     canvas.write(WIDTH - MARGIN, mean, "ra")
@@ -130,7 +130,7 @@ def _render_spread_chart(chart: SpreadChart) -> bytes:
     for title, panel in chart.panels.items():
         canvas.write_title(title)
         for spread in panel:
-            _draw_spread(canvas, scale, spread, height)
+            _draw_hp_histogram(canvas, scale, spread, height)
         _draw_hp_axis(canvas, scale, chart)
     return canvas.to_png()
 
@@ -138,6 +138,7 @@ def _render_spread_chart(chart: SpreadChart) -> bytes:
 def _draw_state_box(
     canvas: _Canvas, box: tuple[float, float, float, float], state: int, states: int
 ) -> None:
+    """Fill a box with the shade and stripes of state number `state`, out of `states` in all."""
     left, top, right, bottom = box
     shade = round(state * (len(_STATE_COLOURS) - 1) / max(1, states - 1))
     canvas.pen.rectangle(box, _STATE_COLOURS[shade])
@@ -198,7 +199,7 @@ def _render_nights_chart(chart: NightsChart) -> bytes:
 
 
 def _draw_series(canvas: _Canvas, points: Sequence[tuple[float, float]], is_last: bool) -> None:
-    """Draw a line through the points. The last series has dots, which fit the others' rings."""
+    """Draw a line through the points, marked with rings or, if `is_last`, with smaller dots."""
     colour, radius = (_BEST, 6) if is_last else (_OTHER, 11)
     canvas.pen.line(points, colour, 5 if is_last else 3)
     for x, y in points:

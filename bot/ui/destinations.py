@@ -50,7 +50,7 @@ class Destination:
 
 
 class InteractionDestination(Destination):
-    """An interaction. It is deferred in time, and answered in whatever way Discord still allows."""
+    """Answers an interaction as Discord still allows. `Destination` documents the overrides."""
 
     def __init__(self, channels: Channels, interaction: discord.Interaction) -> None:
         super().__init__(channels, interaction.guild_id or 0, interaction.channel_id or 0)
@@ -75,7 +75,7 @@ class InteractionDestination(Destination):
         return True
 
     async def cancel_deferral(self) -> None:
-        """Cancel the deferral, or wait for it. Call this before anything is sent."""
+        """Cancel a scheduled deferral, or wait for one under way. Call this before sending."""
         if self._timer:
             self._timer.cancel()
         if self._deferring:
@@ -176,7 +176,7 @@ class InteractionDestination(Destination):
     async def _post_after_ephemeral(
         self, message: OutgoingMessage, live: bool
     ) -> MessageRef | None:
-        """Post in the channel. Others would see a follow-up as a reply to a missing message."""
+        """Post in the channel if possible: others see a follow-up as a reply to nothing."""
         if not self._answered:
             await self._defer()
         at = await super().send_public(message)

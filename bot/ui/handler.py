@@ -47,7 +47,6 @@ class InteractionHandler:
         self._closing = False
 
     async def perform(self, interaction: discord.Interaction, action: Action) -> None:
-        """Answer a command by performing its action."""
         await self.answer(interaction, lambda caller: self._service.perform(caller, action))
 
     async def press(self, interaction: discord.Interaction) -> None:
@@ -72,7 +71,7 @@ class InteractionHandler:
     async def answer(
         self, interaction: discord.Interaction, work: Callable[[Caller], Awaitable[Reply]]
     ) -> None:
-        """Do the work for whoever sent the interaction, and present its reply."""
+        """Run `work` for the interaction's sender, and present its reply or else an apology."""
         self._presenter.channels.access.remember_channel(interaction)
         to = InteractionDestination(self._presenter.channels, interaction)
         self._running += 1

@@ -57,7 +57,7 @@ def _bot_can_post(channel: _Channel) -> bool:
 
 
 def drop_lone_surrogates(interaction: discord.Interaction) -> None:
-    """Remove half emoji from the interaction's data. Keyboards leave them, and UTF-8 has none."""
+    """Remove halves of emoji, which UTF-8 cannot encode, from the interaction's data."""
     text = json.dumps(interaction.data, ensure_ascii=False)
     interaction.data = json.loads(text.encode(errors="ignore"))
 

@@ -31,14 +31,14 @@ def retry_delay(failures: int) -> int:
 
 
 async def try_once(attempt: Awaitable[bool], purpose: str) -> bool:
-    """Return the attempt's result. If Discord or the disk fails, log that and return False."""
+    """Return the attempt's result, or False after a failure that `log_failure_to` suppresses."""
     with log_failure_to(purpose):
         return await attempt
     return False
 
 
 class _RetryLoop:
-    """Calls `attempt` in the background, with growing delays, until it returns True."""
+    """Calls `attempt` in the background, ever more slowly, until True or `MAX_TRIES` failures."""
 
     def __init__(self, attempt: Callable[[], Awaitable[bool]], purpose: str) -> None:
         self._attempt, self._purpose = attempt, purpose
@@ -47,7 +47,7 @@ class _RetryLoop:
         self.failures = 0
 
     def start(self, skip_delay: bool = False) -> None:
-        """Make an attempt, unless one is under way or is waiting out a delay."""
+        """Start an attempt, unless one is under way or, without `skip_delay`, is scheduled."""
         if skip_delay:
             self._cancel_timer()
         if not (self._task or self._timer):
@@ -59,7 +59,7 @@ class _RetryLoop:
         self.failures = 0
 
     async def wait(self) -> None:
-        """Wait for the attempt that is under way, if any."""
+        """Wait for any attempt that is under way, but not for later retries."""
         if self._task:
             await asyncio.wait([self._task])
 
@@ -144,14 +144,14 @@ class LiveMessage:
         return self._editing.failures > 0
 
     def set_content(self, revision: int, build: Callable[[], OutgoingMessage]) -> None:
-        """Set what the message should show, unless a later revision has. Nothing is sent yet."""
+        """Mark an edit as due, to show `build()` unless a later revision is set. Send nothing."""
         if revision >= self._revision:
             self._revision, self.build = revision, build
             self._version += 1
         self._needs_edit = True
 
     def start_editing(self, skip_delay: bool = False) -> None:
-        """Start any edit that is due. While presses are being answered, leave that to the last."""
+        """Start any edit that is due, unless a press on the message is being answered."""
         if self._needs_edit and self.at and not self._presses_under_way:
             self._editing.start(skip_delay)
 
@@ -162,7 +162,7 @@ class LiveMessage:
         return self.at is not None and not self.last_edit_failed
 
     async def answer_press(self, to: Destination) -> None:
-        """Edit the message as the response to a press on it, which no limit or permission stops."""
+        """Edit the message as the response to a press, which needs no permission or waiting."""
         version, message = self._begin_edit()
         self._presses_under_way += 1
         try:

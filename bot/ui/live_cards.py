@@ -94,7 +94,7 @@ class RestCards(WeakValueDictionary[int, RestCard]):
             warnings = access.permission_warnings(stamp.guild, location.channel, reply.rest.gms)
             content = with_lines(content, *warnings)
         builder = self._delivery.builder
-        message = builder.build_single(content, stamp, reply.slash_words, shared=True)
+        message = builder.build_single(content, stamp, reply.slash_words, on_rest_card=True)
         card.trimmed = message.trimmed
         card.set_content(stamp.revision, lambda: message)
         return card

@@ -35,7 +35,7 @@ def _escape_match(found: re.Match[str]) -> str:
 
 
 def escape(text: str) -> str:
-    """Return markdown that shows exactly this text."""
+    """Return markdown that shows this text literally, on one line, with no links or pings."""
     return _SPECIAL.sub(_escape_match, _WITHIN_A_VALUE.sub(_NO_BREAK_SPACE, text))
 
 
@@ -60,7 +60,7 @@ class Links:
 class Markdown:
     """Renders a card's lines as markdown, with the commands that they name made clickable.
 
-    A command in `typed` may be part of a user's text, so it stays plain. With None, all do.
+    A command in `typed` may be a user's text, so it stays plain. If `typed` is None, all do.
     """
 
     def __init__(self, links: Links, typed: Container[str] | None) -> None:

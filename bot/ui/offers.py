@@ -49,19 +49,19 @@ class OpenOffers:
             self._add_offer(at, _Offer(stamp, actions, card))
 
     def watch_pressed(self, at: MessageRef | None, reply: Reply) -> None:
-        """Watch a pressed offer that is not known, as after a restart."""
+        """Watch the offer that the reply's press was on, if it is unknown, as after a restart."""
         if at and reply.pressed_offer:
             stamp, action = reply.pressed_offer
             if at not in self._by_campaign.get(stamp.campaign, {}):
                 self._add_offer(at, _Offer(stamp, [action]))
 
     def unwatch(self, campaign: int, at: MessageRef | None) -> None:
-        """Leave a message alone, since something else is going to rewrite it."""
+        """Stop watching a message's offer, without closing it."""
         if at:
             self._by_campaign.get(campaign, {}).pop(at, None)
 
     async def close_finished(self, reply: Reply) -> None:
-        """Close each offer that the reply has answered, overtaken or found to be over."""
+        """Close the answered or lapsed offers of the campaigns that the reply concerns."""
         campaigns, answer = {record.id for record in reply.changed}, None
         if reply.pressed_offer:
             stamp, action = reply.pressed_offer

@@ -188,7 +188,7 @@ class Presenter:
             await card.post(to, ping_message(rest.ping))
 
     def _can_show_outcome(self, to: Destination, card: RestCard) -> bool:
-        """Return whether the rest card is in this channel, is whole, and can be edited."""
+        """Return whether the rest card is in this channel, is not trimmed, and can be edited."""
         if card.at is None or card.at.channel != to.channel or card.trimmed:
             return False
         return self.channels.may_edit(card.at)

@@ -76,7 +76,7 @@ class RestPings:
             await self._delete(guild, campaign, ping)
 
     async def _delete(self, guild: int, campaign: int, ping: PostedPing) -> None:
-        """Delete a ping. It stays on record until then, so a restart can finish this."""
+        """Delete a ping, retrying. Its row is removed last, so a restart can finish this."""
         at = MessageRef(guild, ping.channel, ping.message)
 
         async def attempt() -> bool:
@@ -141,7 +141,7 @@ class Upkeep:
         return True
 
     async def refresh_all(self) -> None:
-        """Edit every live message, one at a time: a crash or a restore may have left it behind."""
+        """Finish what the last run left undone, and redraw live messages that may be outdated."""
         while self._lost_endings:
             ending = self._lost_endings.pop()
             await keep_trying(partial(self._show_ending, ending), "end a rest card")

@@ -81,7 +81,7 @@ def _buttons_as_select(buttons: Sequence[ui.Button[ui.View]], number: int) -> ui
 
 
 def _squeeze_rows(groups: list[Sequence[Item]]) -> list[Sequence[Item]]:
-    """Return rows that short groups share. If there are still too many, make buttons selects."""
+    """Pack all buttons into shared rows or, if those are still too many, into selects."""
     selects = [group for group in groups if isinstance(group[0], ui.Select)]
     buttons = [item for group in groups for item in group if isinstance(item, ui.Button)]
     if len(buttons) <= (_MAX_ROWS - len(selects)) * _ROW_WIDTH:
@@ -105,12 +105,12 @@ def _build_view(rows: Sequence[Sequence[Item]]) -> ui.View:
 
 
 def build_views(
-    controls: Sequence[Row], pack: PackTicket, opens: str | None = None
+    controls: Sequence[Row], pack: PackTicket, continue_ticket: str | None = None
 ) -> list[ui.View]:
-    """Return as many views as the controls need. `opens` is the ticket of a Continue button."""
+    """Return as many views as the controls need, with any Continue button last."""
     groups = _build_groups(controls, pack)
-    if opens:
-        groups.append([_build_button("Continue", opens)])
+    if continue_ticket:
+        groups.append([_build_button("Continue", continue_ticket)])
     rows = [row for group in groups for row in _chunks(group, _ROW_WIDTH)]
     if len(rows) > _MAX_ROWS:
         rows = _squeeze_rows(groups)
@@ -123,7 +123,7 @@ def is_select(interaction: discord.Interaction) -> bool:
 
 
 def read_component(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
-    """Return the ticket of a button or a select, and what was picked in the select."""
+    """Return a button's or select's ticket, and the values picked, or None for a button."""
     data: Any = interaction.data
     values = list(data.get("values", ()))
     if data["custom_id"].startswith(_BUTTONS_SELECT) and values:
