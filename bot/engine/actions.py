@@ -22,6 +22,8 @@ class Embed(Struct, frozen=True):
 
 
 class Message(Struct, frozen=True):
+    """A Discord message, reduced to the text that is read from it."""
+
     content: str = ""
     embeds: tuple[Embed, ...] = ()
 
@@ -50,7 +52,7 @@ class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True)
 
 
 class Offered(Action, frozen=True):
-    """An action whose public button is removed once it is pressed, or no longer applies."""
+    """An action whose public button is removed once it is pressed, or `applies_to` is false."""
 
     def applies_to(self, campaign: Campaign) -> bool:
         return True
@@ -59,8 +61,8 @@ class Offered(Action, frozen=True):
 class Move(Struct, frozen=True):
     """An action, with what its sender has answered so far.
 
-    `rolled` are the dice that led to a question, and that stand once it is answered.
-    `entered` are the real dice that have been typed for it.
+    `confirmed` has a checksum for each answer pressed. `answers` are from a form or menu, and a
+    `draft` refills a form. `rolled` dice are reused after a question, and `entered` ones are real.
     """
 
     action: Action
@@ -83,7 +85,7 @@ class Create(Action, frozen=True):
 
 
 class Edit(Action, frozen=True):
-    """`shown` is what the form held when it was opened."""
+    """Edit a character's sheet in a form. `shown` is what the form held when it was opened."""
 
     lasts = "campaign"
     uses_up = "nothing"
@@ -92,7 +94,7 @@ class Edit(Action, frozen=True):
 
 
 class Rename(Action, frozen=True):
-    """With no name, asks for one."""
+    """Rename a character. With no name, opens a form."""
 
     lasts = "campaign"
     who: Who = None
@@ -104,6 +106,8 @@ class ImportHelp(Action, frozen=True):
 
 
 class Use(Action, frozen=True):
+    """Make a character the user's active one."""
+
     undoable = False
     lasts = "until undo"
     who: Who = None
@@ -124,6 +128,8 @@ class Delete(Action, frozen=True):
 
 
 class Orders(Action, frozen=True):
+    """Show a character's standing orders, or set one `order` to the value picked in its menu."""
+
     undoable = False
     lasts = "until undo"
     who: Who = None
@@ -185,7 +191,7 @@ class ShowLog(Action, frozen=True):
 
 
 class Undo(Action, frozen=True):
-    """`asks` is for a button that does not say what it would take back."""
+    """Take back a step or a rest. `asks` confirms first, for a button that does not say which."""
 
     whole_rest: bool = False
     asks: bool = False
@@ -258,7 +264,7 @@ class SetHP(Action, frozen=True):
 
 
 class UpdateHP(Action, frozen=True):
-    """`shown` is each character's id, name and values, as the form held them at `as_of`.
+    """Open or save the Update HP form. `shown` is each id, name and values in it, at time `as_of`.
 
     A summary's button has only `as_of`, the time at which its rest began.
     """
@@ -307,7 +313,7 @@ class Exhaust(Action, frozen=True):
 
 
 class Kits(Action, frozen=True):
-    """With no amount, opens a form."""
+    """Add or hand over healer's kit uses. With no amount, opens a form."""
 
     lasts = "until undo"
     amount: int | None
@@ -316,7 +322,7 @@ class Kits(Action, frozen=True):
 
 
 class Supplies(Action, frozen=True):
-    """With no amount, opens a form."""
+    """Add or hand over supplies, such as rations. With no amount, opens a form."""
 
     lasts = "campaign"
     uses_up = "nothing"
@@ -341,7 +347,7 @@ class Do(Action, frozen=True):
 
 
 class Advance(Action, frozen=True):
-    """`where` and `sleep` are the answers to its questions."""
+    """Move the clock by a typed duration. `where` and `sleep` are the answers to its questions."""
 
     slow = True
     duration: str
@@ -350,6 +356,8 @@ class Advance(Action, frozen=True):
 
 
 class Skip(Action, frozen=True):
+    """Pass days, with a rest of this `kind` each night. `rules` off skips house rules' effects."""
+
     slow = True
     days: int
     kind: str | None = None
@@ -361,11 +369,11 @@ class AskRest(Action, frozen=True):
     kind: str | None = None
     hours: int | None = None
     who: Many = None
-    where: str | None = None  # a GM's word that the party has gone there
+    where: str | None = None  # the place to which a GM first moves the party
 
 
 class NextNight(Offered, frozen=True):
-    """Ask for a night here, and approve it. Its label allows for `longest` minutes."""
+    """Ask for the night's rest here, and approve it if it has no warning and fits `longest`."""
 
     slow = True
     lasts = "campaign"
@@ -378,19 +386,21 @@ class NextNight(Offered, frozen=True):
 
 
 class LeaveOut(Action, frozen=True):
-    pass
+    """Leave the characters who were picked in the menu out of the requested rest."""
 
 
 class Approve(Action, frozen=True):
+    """A GM's approval of the rest. `in_full` waives any rule by which it would restore nothing."""
+
     in_full: bool = False
 
 
 class Deny(Action, frozen=True):
-    pass
+    """A GM's refusal of the requested rest."""
 
 
 class Interrupt(Action, frozen=True):
-    pass
+    """Call off the requested rest, so that it can be resumed later."""
 
 
 class Resume(Offered, frozen=True):
@@ -405,14 +415,18 @@ class Resume(Offered, frozen=True):
 
 
 class Withdraw(Action, frozen=True):
-    pass
+    """Take back the request for a rest."""
 
 
 class TreatAll(Action, frozen=True):
+    """Treat everyone: one healer treats each member of the rest whom it could help."""
+
     healer: Who = None
 
 
 class Suggest(Action, frozen=True):
+    """Show the best plan for healing in the open rest."""
+
     slow = True
 
 
@@ -434,7 +448,7 @@ class CarryOn(Action, frozen=True):
 
 
 class Finish(Action, frozen=True):
-    pass
+    """A GM's ending of the approved rest, whoever is still awaited."""
 
 
 class Details(Action, frozen=True):

@@ -37,7 +37,7 @@ class OverBudget(Exception):
 
 
 class Budget:
-    """So many steps, in force inside `with`. It may be entered again, for a replay.
+    """A limit on steps of work, in force inside `with`. It may be entered again, for a replay.
 
     One inside another spends from both. `pause` is called every few thousand steps, so that
     whoever runs the work can hold it back or drop it.
@@ -69,9 +69,9 @@ class Budget:
             self._next_pause = self.spent + _STRETCH
             self._pause()
 
-    def spend_once(self, what: int, steps: int) -> None:
-        if what not in self.paid_for:
-            self.paid_for[what] = steps
+    def spend_once(self, result_key: int, steps: int) -> None:
+        if result_key not in self.paid_for:
+            self.paid_for[result_key] = steps
             self.spend(steps)
 
 
@@ -82,18 +82,18 @@ def spend(steps: int) -> None:
 
 @contextmanager
 def allowance(steps: int) -> Iterator[None]:
-    """Give up on the work inside once it has spent this much. The request's own limit stands."""
-    own = Budget(steps)
+    """Leave the block silently once it has spent `steps`. An outer budget's limit still raises."""
+    inner = Budget(steps)
     try:
-        with own:
+        with inner:
             yield
     except OverBudget:
-        if own.spent <= steps:
+        if inner.spent <= steps:
             raise
 
 
 def cached(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Cache a short piece of work that spends. Use this for it in place of `lru_cache`.
+    """Cache up to `most` results of a short function that calls `spend`, in place of `lru_cache`.
 
     A budget pays once for each result, whether or not an earlier request left it in the cache.
     """

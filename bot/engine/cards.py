@@ -34,7 +34,7 @@ class NightsChart(Struct, frozen=True):
 
 
 class MorningsChart(Struct, frozen=True):
-    """One or two named lines. Each has a share of the whole for the start, and for each morning."""
+    """One or two named lines. Each plots a fraction of the whole, at the start and each morning."""
 
     alt: str
     title: str
@@ -148,10 +148,7 @@ class Card(Struct, frozen=True):
 
 
 class Field(Struct, frozen=True):
-    """A line to type, a box of several lines, or options to pick.
-
-    The answer to options is the picked values, with commas between.
-    """
+    """One input of a form: a line, a box of lines, or options, answered as values with commas."""
 
     label: str
     hint: str = ""
@@ -164,7 +161,7 @@ class Field(Struct, frozen=True):
 
 
 class Form(Struct, frozen=True):
-    """`lines` go on the card that stands in for the form, where it cannot be opened at once."""
+    """A modal. `values` fill its fields. `lines` go on a card, if it cannot be opened at once."""
 
     title: str
     fields: Sequence[Field]

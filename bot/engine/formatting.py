@@ -31,10 +31,12 @@ def event_title(event: Event) -> str:
 
 
 def heading(name: str, condition: Condition) -> str:
+    """Return a character's heading, such as "🩹 Bran · hurt"."""
     return f"{ICONS[condition]} {name} · {condition}"
 
 
 def number(value: int) -> str:
+    """Format a number with commas for thousands, and a true minus sign."""
     return f"{value:,}".replace("-", "−")
 
 
@@ -43,19 +45,22 @@ def signed(value: int) -> str:
 
 
 def gains(by_cause: Mapping[str, int]) -> list[str]:
+    """Return a phrase such as "Healing +7" for each cause whose gain is not 0."""
     return [f"{cause} {signed(gain)}" for cause, gain in by_cause.items() if gain]
 
 
 def plus(value: int) -> str:
-    """Return a term in a sum, with its leading space."""
+    """Format a number as a later term of a sum: " + 3" or " − 3"."""
     return f" + {value}" if value >= 0 else f" − {-value}"
 
 
 def count(n: int, one: str, many: str = "") -> str:
+    """Return a number with its noun, such as "1 die" or "2 dice"."""
     return f"{n} {one if n == 1 else many or one + 's'}"
 
 
 def quoted(typed: str) -> str:
+    """Return typed text in quotation marks, cut to 60 characters."""
     text = " ".join(typed.split())
     return f"“{text[:60]}…”" if len(text) > 60 else f"“{text}”"
 
@@ -85,6 +90,7 @@ def join_some(names: Sequence[str]) -> str:
 
 
 def pips(value: int, full: int) -> str:
+    """Return `full` dots, of which `value` are filled."""
     return "●" * value + "○" * (full - value)
 
 
@@ -95,6 +101,7 @@ def bar(value: int, full: int, width: int = 8) -> str:
 
 
 def changes(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    """Return a phrase such as "HP 5 → 9" for each label whose value differs."""
     return [
         f"{label} {before.get(label, 'none')} → {after.get(label, 'none')}"
         for label in {**before, **after}
@@ -119,6 +126,8 @@ def percent(chance: Fraction) -> str:
 
 
 class Clock:
+    """Formats game time, counted in days. A game that counts minutes has a subclass."""
+
     start = 1
 
     def time(self, now: int) -> str:

@@ -25,10 +25,7 @@ class PlacedCard(Struct, frozen=True):
 
 
 def on_rest_card(card: Card | None = None) -> PlacedCard:
-    """Return the result of a step of the open rest, which is shown on the rest card.
-
-    `card` is the reply if the step was taken somewhere else, such as by a slash command.
-    """
+    """Return a result for the rest card. `card` is the reply if the move was made elsewhere."""
     return PlacedCard(Placement.REST_CARD, card)
 
 

@@ -86,7 +86,7 @@ def is_usable_name(key: str) -> bool:
 
 
 def clean_name(text: str) -> str:
-    """Return a name as it is stored. Reserved names pass, because older campaigns have them."""
+    """Return a name as stored, or refuse a blank or long one. Old saves may have reserved names."""
     name = strip_invisible(unicodedata.normalize("NFC", require_short(text)))
     if not _JOINERS_AND_TAGS.sub("", name).strip():
         raise Refusal(_NO_NAME)
@@ -129,7 +129,7 @@ def read_number(label: str, text: str, low: int, high: int) -> int:
 
 
 def read_change(label: str, text: str, current: int, low: int, high: int) -> int:
-    """Return the new value: `12` sets, `+3` and `-3` add, and `=-1` sets a negative one."""
+    """Return the new value, or refuse: `12` sets, `+3` and `-3` add, `=-1` sets a negative one."""
     typed = normalise_text(require_short(text))
     if not typed.startswith(("+", "-")):
         return read_number(label, typed.removeprefix("="), low, high)
@@ -202,7 +202,7 @@ def read_form_answers(
 
 
 def read_duration(text: str) -> int:
-    """Return a duration in minutes."""
+    """Parse a duration such as `1d 12h` into minutes, from 1 minute to `MAX_DAYS` days."""
     typed, at, minutes = folded(require_short(text)), 0, Fraction(0)
     while (
         len(typed) <= 100
@@ -223,7 +223,7 @@ def read_duration(text: str) -> int:
 
 
 def read_time_of_day(text: str) -> int | None:
-    """Return minutes after midnight, from `20:00` or `8pm`, or None if it is not a time."""
+    """Parse `20:00` or `8pm` to minutes after midnight. Refuse `25:00`. Other text gives None."""
     typed = folded(require_short(text)).removeprefix("until ").replace(" ", "")
     typed = {"noon": "12pm", "midnight": "12am"}.get(typed, typed)
     time = re.fullmatch(r"([0-9]{1,2})(?:[:.]([0-9]{2}))?(?:([ap])\.?m\.?)?", typed)

@@ -19,7 +19,7 @@ class Ask(Exception):
 
 
 class Confirm(Ask):
-    """A warning with Confirm and Cancel. The `accepted` move goes past it."""
+    """A warning with Confirm and Cancel. `accepted` is the move that Confirm makes."""
 
     def __init__(self, title: str, lines: Sequence[str], buttons: Row, accepted: Move) -> None:
         super().__init__(title, lines, buttons)
@@ -27,7 +27,7 @@ class Confirm(Ask):
 
 
 class ShowForm(Exception):
-    """A form must be filled in first."""
+    """Stops a command to show a form. `move` runs again with its answers."""
 
     def __init__(self, form: Form, move: Move) -> None:
         self.form, self.move = form, move
@@ -46,7 +46,7 @@ def warning_checksum(title: str, lines: Sequence[str]) -> int:
 def confirm(
     move: Move, title: str, lines: Sequence[str], label: str = "Confirm", *others: Button
 ) -> None:
-    """Stop until this very warning is accepted: if the facts change meanwhile, ask again."""
+    """Raise `Confirm` until the move has accepted this exact warning. `others` adds buttons."""
     mark = warning_checksum(title, lines)
     if mark not in move.confirmed:
         accepted = replace(move, confirmed=(*move.confirmed, mark))
@@ -64,7 +64,7 @@ def pick(
 ) -> int:
     """Return the index of the answer that was pressed, or stop to ask. `others` are extra buttons.
 
-    An answer holds while the question is `about` the same thing, or else has the same lines.
+    An answer holds while the title and `about` (by default, the lines) stay the same.
     """
     about = about or "\n".join(lines)
     marks = [zlib.crc32(f"{about}\n{title}\n{answer}".encode()) for answer in answers]
@@ -79,5 +79,5 @@ def pick(
 
 
 def checksum(facts: object) -> int:
-    """Return a number that is small enough for a button, and the same after a restart."""
+    """Return a checksum that is small enough for a button, and the same after a restart."""
     return zlib.crc32(repr(facts).encode())

@@ -20,7 +20,7 @@ _MAX_FIELDS = 5
 
 
 class UsedRoll(Struct, frozen=True):
-    """An entered roll that has been used, and how it went if it could pass or fail."""
+    """An entered roll that has been used. `verdict` says how it went, if it could pass or fail."""
 
     throw: Throw
     faces: Faces
@@ -32,10 +32,7 @@ class UsedRoll(Struct, frozen=True):
 
 
 class DiceWanted(Exception):
-    """The action needs a roll that has not been entered.
-
-    `outdated` means that faces were entered for a roll that is no longer the one to make.
-    """
+    """The action needs a roll. `outdated` means that its faces were entered before it changed."""
 
     def __init__(self, throw: Throw, used: Sequence[UsedRoll] = (), outdated: bool = False) -> None:
         self.throw, self.used, self.outdated = throw, used, outdated
@@ -47,7 +44,7 @@ def _is_same_roll(one: Throw, other: Throw) -> bool:
 
 
 class TableDice:
-    """Dice that give out entered faces, each only to the throw that it was entered for.
+    """`Dice` that give out entered faces, each only to the throw that it was entered for.
 
     Any other throw raises `DiceWanted`. `bot` rolls it instead if it is `by_bot`, or `ask` is off.
     """
@@ -75,7 +72,7 @@ class TableDice:
 
 
 class _ProbeDice:
-    """Dice that give every die one face, and record the throws that a player would make."""
+    """`Dice` that give fixed faces and record a player's throws, raising once a form is full."""
 
     def __init__(self, face: Callable[[int], int]) -> None:
         self._face = face
@@ -90,7 +87,7 @@ class _ProbeDice:
 
 
 def predict_throws(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...]:
-    """Return the throws that `play` makes next, as far as low, high and highest dice all agree."""
+    """Return up to a form's worth of the next throws of `play`, while low and high dice agree."""
     probes = [_ProbeDice(face) for face in (lambda _: 1, lambda n: n - 1, lambda n: n)]
     for probe in probes:
         with suppress(DiceWanted, Ask, ShowForm, Refusal):
@@ -149,7 +146,7 @@ def _dice_field(throw: Throw, suffix: str, context: str) -> Field:
 def build_dice_form(
     throws: Sequence[Throw], needed: DiceWanted, mistyped: Sequence[str] = ()
 ) -> Form:
-    """Return the form for these throws, with earlier results and the reason for rolling again."""
+    """Return the form for these throws, with earlier results. `mistyped` answers refill it."""
     earlier = needed.used[-_MAX_EARLIER_ROLLS_SHOWN:]
     lines = [f"🎲 {roll.throw.title}: {roll.result}" for roll in earlier]
     context = []

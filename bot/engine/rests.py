@@ -81,7 +81,7 @@ class RestView(Struct, frozen=True):
 
 
 class RestStart(Struct, Generic[SheetT], frozen=True):
-    """A member's sheet as the rest began. If it is `untouched` since, Update HP corrects that.
+    """A member's sheet as the rest began. If `untouched` since, Update HP corrects it unasked.
 
     `falls` counts the member's falls to 0 HP between the previous rest and this one.
     """
@@ -115,7 +115,7 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
     def name(self) -> str: ...
 
     def is_short(self) -> bool:
-        """Return whether the rest needs no GM when `approval` is `long`."""
+        """Return whether this is a short rest, which needs no GM if `approval` is set to long."""
         return False
 
     def earned_if_interrupted(self) -> str | None:
@@ -141,14 +141,18 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         return [c for c in self.campaign.in_camp if c.id not in left_out or self.must_rest(c.sheet)]
 
     def request(self) -> RequestDetails:
+        """Return the game's own part of the card of a rest that is not approved yet."""
         return RequestDetails()
 
     @abstractmethod
     def begin(self, turn: TurnT, in_full: bool) -> None:
-        """Apply the approval. This must call `turn.join` for each of the `sleepers`."""
+        """Start the approved rest, calling `turn.join_rest` for each of the `sleepers`.
+
+        `in_full` means that the GM waives any rule by which the rest would restore nothing.
+        """
 
     def start_of(self, character: Character[SheetT]) -> RestStart[SheetT] | None:
-        """Return how a member began the rest, if that can still be corrected."""
+        """Return how a member began the rest, or None if that can no longer be corrected."""
         return None
 
     def corrected(self, character: Character[SheetT], correction: Correction[SheetT]) -> SheetT:
@@ -172,7 +176,7 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         return Controls()
 
     def lost_by_done(self, character: Character[SheetT]) -> str | None:
-        """Return anything scarce that Done would waste, as a sentence."""
+        """Return a sentence on anything scarce that this member's Done would waste, or None."""
         return None
 
     def lost_by_finish(self) -> list[str]:
@@ -180,7 +184,7 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         return []
 
     def death_risks(self) -> dict[int, str]:
-        """Return a sentence for each character whom Finish could kill."""
+        """Return a warning for each character whom Finish could kill, by id."""
         return {}
 
     @abstractmethod

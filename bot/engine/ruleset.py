@@ -57,7 +57,7 @@ class Ruleset:
     alternatives: ClassVar[Mapping[type[Action], str]] = {}
 
     def file_reader(self) -> Callable[[bytes, str | None], Action]:
-        """Return a function from a character file, and an optional new name, to an action."""
+        """Return a function from a character file and an optional name to an action, or refuse."""
         raise Refusal(f"{self.title} has no character files to import. Use /character create.")
 
     def bind(self, campaign: Campaign) -> "Game":
@@ -77,7 +77,7 @@ class Game(ABC, Generic[TurnT]):
     @cached_property
     @abstractmethod
     def rest(self) -> RestRules:
-        """Return the open rest. There must be one."""
+        """Return the rules of the open rest. There must be one."""
 
     # Playing
 
@@ -98,7 +98,7 @@ class Game(ABC, Generic[TurnT]):
         return list(self.ruleset.choices.get("method", ()))
 
     def custom_action_buttons(self, characters: Sequence[Character], gm: bool) -> list[Button]:
-        """Return a button for each of the table's own actions that one of these can take."""
+        """Return a button for each of the table's own actions that any of `characters` can take."""
         return []
 
     def sheet_buttons(self, character: Character) -> list[Button]:
@@ -110,7 +110,7 @@ class Game(ABC, Generic[TurnT]):
         return sheet
 
     def welcome(self) -> Card:
-        """Return lines and buttons for the reply that starts a campaign."""
+        """Return a card whose lines and buttons are added to the reply that starts a campaign."""
         return Card("")
 
     # The place and the supplies
@@ -129,11 +129,11 @@ class Game(ABC, Generic[TurnT]):
     # Kinds of rest
 
     def rests_elsewhere(self) -> Mapping[str, str]:
-        """Return the kinds of rest that this place does not allow, each with one that does."""
+        """Return the kinds of rest not allowed here, each with the place that allows it."""
         return {}
 
     def night_in_place_of(self, kind: str) -> str:
-        """Return the kind of rest that a night of that kind becomes on arriving here."""
+        """Return the kind that a requested night's rest becomes in this place, or else `kind`."""
         return kind
 
     def kinds_of_rest(self) -> Mapping[str, str]:
@@ -145,7 +145,7 @@ class Game(ABC, Generic[TurnT]):
         return ()
 
     def kind_for(self, kind: str | None, hours: int | None) -> str | None:
-        """Return the kind of rest that a request means, or None to ask."""
+        """Return the kind of rest that a request's options mean, or None to ask. It may refuse."""
         if hours is not None:
             raise Refusal("These rules do not count hours. Use /rest on its own.")
         return kind or next(iter(self.kinds_of_rest()))
@@ -166,10 +166,11 @@ class Game(ABC, Generic[TurnT]):
         return [s.value_in(self.campaign.settings) for s in settings if not s.is_preference]
 
     def rule_names(self) -> Mapping[str, str]:
-        """Return what the name option of /houserules offers."""
+        """Return the names that /houserules offers, each with its description."""
         return {setting.name: setting.about for setting in self.ruleset.settings}
 
     def rule_values(self, name: str) -> Mapping[str, str]:
+        """Return the values that /houserules offers for one rule, each with its description."""
         return next((s.values for s in self.ruleset.settings if s.name == name), {})
 
     def rulebook_values(self) -> Mapping[str, str]:
@@ -183,6 +184,7 @@ class Game(ABC, Generic[TurnT]):
     # Checking a campaign from a file
 
     def rule_faults(self) -> list[str]:
+        """Return a clause for each thing that is wrong with the stored house rules."""
         return ["it has house rules that its ruleset cannot"] if self.campaign.house_rules else []
 
     def has_rest_kinds(self, rest: Rest) -> bool:
@@ -190,4 +192,5 @@ class Game(ABC, Generic[TurnT]):
         return rest.kind in self.kinds_of_rest() and not rest.kinds
 
     def rest_faults(self) -> list[str]:
+        """Return a clause for each thing that is wrong with the game's part of a stored rest."""
         return []

@@ -33,6 +33,7 @@ class Setting(Struct, frozen=True):
 
     @property
     def is_number(self) -> bool:
+        """Return whether the values are a range of numbers, too many to offer as buttons."""
         return len(self.values) > _MAX_LISTED_VALUES
 
     @property
@@ -131,7 +132,7 @@ _LONGEST_WAIT = 7 * DAY
 
 
 class Deadline(Struct, frozen=True):
-    """When the bot finishes the open rest, in Unix time. It is `held` if that then needed a GM."""
+    """When the bot finishes the open rest, in Unix time. `held`: it passed, and a GM is needed."""
 
     at: int
     held: bool = False
@@ -180,6 +181,6 @@ FINISH_AFTER = Setting(
 
 
 def seconds_to_finish(settings: Mapping[str, str]) -> int | None:
-    """Return how long a rest may wait before the bot finishes it, or None for ever."""
+    """Return how long after approval the bot finishes a rest, or None if it never does."""
     wait = FINISH_AFTER.value_in(settings)
     return None if wait == "never" else 60 * read_duration(wait)

@@ -46,17 +46,17 @@ class Sheets(ABC, Generic[SheetT]):
 
     @abstractmethod
     def read_form(self, answers: Sequence[str]) -> SheetT:
-        """Return a fresh, unhurt sheet."""
+        """Return a fresh, unhurt sheet from the answers to `form`, or refuse."""
 
     @abstractmethod
     def form_values(self, sheet: SheetT) -> Sequence[str]: ...
 
     @abstractmethod
     def revise(self, old: SheetT, new: SheetT, by_gm: bool) -> SheetT:
-        """Return a sheet with the numbers of the `new` form, and the wounds of the `old` one."""
+        """Return `new`'s numbers with `old`'s wounds. Unless `by_gm`, refuse an edit that heals."""
 
     def suspect_values(self, sheet: SheetT, old: SheetT | None) -> list[str]:
-        """Return a sentence for each typed value that looks wrong. `old` is the sheet edited."""
+        """Return a sentence for each typed value that looks wrong. `old` is from before an edit."""
         return []
 
     def welcome(self, character: Character[SheetT]) -> tuple[list[str], list[Button]]:
@@ -68,6 +68,7 @@ class Sheets(ABC, Generic[SheetT]):
         return {}
 
     def adjust(self, character: Character[SheetT], field: str, text: str, dice: Dice) -> SheetT:
+        """Return the character's sheet with one field of /adjust set from typed text, or refuse."""
         raise Refusal("There is nothing else to adjust here.")
 
     def gauges(self, sheet: SheetT) -> dict[str, Gauge]:
@@ -78,7 +79,7 @@ class Sheets(ABC, Generic[SheetT]):
         return sheet
 
     def faults(self) -> list[str]:
-        """Return impossible combinations of values, which their types alone cannot rule out."""
+        """Return a clause for each impossible combination of values on the campaign's sheets."""
         return []
 
     # Showing
@@ -98,7 +99,7 @@ class Sheets(ABC, Generic[SheetT]):
         """Return the values that change in play, such as HP, by label."""
 
     def summary(self, sheet: SheetT) -> str:
-        """Return the values in one line."""
+        """Return the sheet's `values` as one line."""
         return " · ".join(f"{label} {value}" for label, value in self.values(sheet).items())
 
     def describe_change(self, before: SheetT, after: SheetT, resting: bool) -> str:
@@ -144,6 +145,7 @@ class Sheets(ABC, Generic[SheetT]):
         return self.condition(sheet) is Condition.HEALTHY
 
     def all_values(self, sheet: SheetT) -> dict[str, str]:
+        """Return the sheet's condition, `values` and `details`, by label."""
         state = {"State": str(self.condition(sheet))}
         return state | self.values(sheet) | self.details(sheet)
 
@@ -156,7 +158,7 @@ class Sheets(ABC, Generic[SheetT]):
     def line(
         self, character: Character[SheetT], before: SheetT, aside: str = "", resting: bool = False
     ) -> Line:
-        """Return a character's line for a card: icon, name, and the changes since `before`."""
+        """Return a character's icon, name, changes since `before`, and any `aside` in brackets."""
         condition = self.condition(character.sheet)
         text = self.describe_change(before, character.sheet, resting)
         if condition.down:

@@ -69,7 +69,7 @@ class Condition(StrEnum):
 
     @property
     def down(self) -> bool:
-        """Return whether this is a fallen character's condition. See also `Sheets.can`."""
+        """Return whether this is unconscious, dying, stable or dead. See also `Sheets.can`."""
         return self not in _UP
 
 
@@ -136,7 +136,7 @@ class Character(Stored, Generic[S], frozen=True):
         return "themself" if healer.id == self.id else self.name
 
     def possessive_for(self, patient: "Character") -> str:
-        """Return how the patient's story names this healer's kit or roll."""
+        """Return "Own" or this healer's name with 's, for a kit or roll in a patient's story."""
         return "Own" if patient.id == self.id else f"{self.name}'s"
 
 
@@ -192,6 +192,7 @@ class Rest(Stored, Generic[S, P], frozen=True):
     haven: bool = False  # it was approved in a haven
 
     def without(self, gone: set[int]) -> Self:
+        """Return the rest without the characters who have these ids."""
         return replace(
             self,
             left_out=tuple(id for id in self.left_out if id not in gone),
@@ -224,6 +225,7 @@ class Campaign(Stored, Generic[S, P], frozen=True):
 
     @property
     def present(self) -> list[Character[S]]:
+        """Return the characters who are not away, dead ones included."""
         return [c for c in self.characters.values() if not c.away]
 
     @property
@@ -248,6 +250,7 @@ class Campaign(Stored, Generic[S, P], frozen=True):
 
     @property
     def in_rest(self) -> bool:
+        """Return whether a rest is in progress: open, and approved."""
         return self.rest is not None and self.rest.approved
 
     @property
@@ -257,6 +260,7 @@ class Campaign(Stored, Generic[S, P], frozen=True):
         return self.settings if former is None else former.settings
 
     def without(self, gone: set[int]) -> Self:
+        """Return the campaign without the characters who have these ids."""
         return replace(
             self,
             characters={id: c for id, c in self.characters.items() if id not in gone},

@@ -120,7 +120,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.move = replace(self.move, action=action, answers=answers)
 
     def ask_form(self, form: Form, read: Callable[[Sequence[str]], T]) -> T:
-        """Stop to show the form, or return its answers as `read`. A mistake offers Fix it."""
+        """Stop to show the form, or return `read(answers)`. If `read` refuses, offer Fix it."""
         answers = self.move.answers
         if answers is None or len(answers) != len(form.fields):
             shown = replace(form, values=self.move.draft or form.values)
@@ -132,7 +132,7 @@ class Turn(Generic[SheetT, ProgressT]):
             raise Ask("Nothing was saved", str(mistake).splitlines(), [again]) from None
 
     def confirm_roll_for(self, character: Character, risk: str) -> None:
-        """Have a GM confirm a roll that could kill a player's character."""
+        """Let a roll kill the character, confirming `risk` first if another user plays them."""
         if character.owner not in (None, self.actor.user):
             confirm(self.move, f"Roll for {character.name}?", [risk])
         self.allow_deaths([character.id])
@@ -151,7 +151,7 @@ class Turn(Generic[SheetT, ProgressT]):
         return self._tracker(character).cause_of_death
 
     def confirm_deaths(self, dead: Sequence[Character]) -> None:
-        """Stop for confirmation if any of the dead was not passed to `allow_deaths`."""
+        """Stop for confirmation of any of these deaths that has not been allowed already."""
         if dead := [c for c in dead if not self._tracker(c).may_die]:
             causes = dict.fromkeys(filter(None, map(self.cause_of_death, dead)))
             lines = [f"{join_and([c.name for c in dead])} would die.", *causes]
@@ -170,7 +170,7 @@ class Turn(Generic[SheetT, ProgressT]):
         by: Character | None = None,
         because: str = "",
     ) -> Dice:
-        """Return dice rolled for a character, perhaps `by` another. The next event keeps them."""
+        """Return dice labelled with these `Throw` fields. Their rolls go in the next log event."""
         whose, roller = (c.name if c else "" for c in (character, by))
         return LabelledDice(self._dice, whose, "" if roller == whose else roller, by_bot, because)
 
@@ -195,7 +195,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.set_sheet(character, sheet)
 
     def run_house_rules(self, id: int, trigger: Trigger | None = None) -> None:
-        """Run house rules on whatever has changed on a character's sheet since they last ran."""
+        """Run house rules on a sheet's latest changes, unless it is new or is being corrected."""
         now = self.campaign.characters.get(id)
         if now is None or id not in self.start.characters:
             return
@@ -250,7 +250,7 @@ class Turn(Generic[SheetT, ProgressT]):
         """
         budget.spend(100)
         names, lines = {c.id: c.name for c in about if c}, list(working)
-        hidden = tuple(secret or self._secret_changes(next(iter(names), 0)))
+        hidden = tuple(secret or self._describe_secret_changes(next(iter(names), 0)))
         for index, id in enumerate(names):
             if changed := self._take_unlogged_changes(id):
                 lines.append(f"{names[id]}: {changed}" if index else changed)
@@ -272,7 +272,7 @@ class Turn(Generic[SheetT, ProgressT]):
         rolls = (*last.rolls, *self._dice.rolls[self._rolls_logged :])
         return (*earlier, replace(last, rolls=rolls[:_MAX_ROLLS_LOGGED]))
 
-    def _secret_changes(self, id: int) -> list[str]:
+    def _describe_secret_changes(self, id: int) -> list[str]:
         now = self.campaign.characters.get(id)
         if self.quiet or not now or (was := self._tracker(now).logged_sheet) is now.sheet:
             return []
@@ -315,7 +315,7 @@ class Turn(Generic[SheetT, ProgressT]):
     def add_to_story(
         self, text: str, *about: Character | None, hp: int = 0, kind: EventKind = ""
     ) -> None:
-        """Add a few words to the first character's story of the rest. They account for `hp`."""
+        """Add `text`, which explains a change of `hp`, to the first character's rest story."""
         named = [c for c in about if c]
         self._tracker(named[0]).story_hp += hp
         if any(roll.entered for roll in self._dice.rolls[self._rolls_in_story :]):
@@ -330,7 +330,7 @@ class Turn(Generic[SheetT, ProgressT]):
     # What to show
 
     def line(self, character: Character, aside: str = "", before: SheetT | None = None) -> Line:
-        """Return a character's line for the reply, with changes since `before` or the start."""
+        """Return a character's line, with changes since `before` or the start. Mark them shown."""
         now = self.current(character)
         self.shown.add(now.id)
         before = before or self.start.characters.get(now.id, now).sheet

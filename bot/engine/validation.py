@@ -40,7 +40,7 @@ def _find_rest_problem(game: Game, rest: Rest, revision: int) -> str | None:
 
 
 def find_campaign_problems(ruleset: Ruleset, campaign: Campaign, revision: int) -> Iterator[str]:
-    """Yield a clause for each thing that is wrong with the campaign, for an error message."""
+    """Yield clauses on what is wrong with the campaign. No id in it may be above `revision`."""
     game, characters = ruleset.bind(campaign), campaign.characters
     if len(characters) > MAX_CHARACTERS or len(campaign.present) > MAX_PRESENT:
         yield f"it has more than {MAX_CHARACTERS} characters, or more than {MAX_PRESENT} in play"

@@ -64,7 +64,7 @@ def has_potions(ruleset: Ruleset) -> bool:
 
 
 def ask_for_blank_amount(turn: Turn, action: ActionT) -> ActionT:
-    """Return the action with its amount. Fix it blanks the amount, so that a form asks for it."""
+    """Return the action, first asking in a form for an amount that Fix it has left blank."""
     if action.amount == "":
         form = Form("Fix the amount", [Field("Amount", "7, 2d6+3, or 12 [any name]")])
         action = replace(action, amount=turn.ask_form(form, lambda typed: typed[0]))
@@ -75,7 +75,7 @@ def ask_for_blank_amount(turn: Turn, action: ActionT) -> ActionT:
 def _with_character_names(
     vocabulary: Vocabulary, targets: Sequence[Character], healer: Character | None
 ) -> Vocabulary:
-    """Add the healer's and targets' names. With several targets, naming one needs confirming."""
+    """Return the vocabulary with these names added. Naming one of several targets is unclear."""
     local = dict(vocabulary.local)
     for person in filter(None, (healer, *targets)):
         whole = words.lookup_key(normalise_text(person.name))
@@ -116,7 +116,7 @@ class _AmountQuestions:
     def confirm(
         self, amount: Amount, names: Sequence[str], answers: Sequence[str], others: Sequence[Button]
     ) -> int:
-        """Show what an amount with unknown words would do, and return the index of the answer."""
+        """Ask if an amount with unknown words is right for `names`. Return the answer's index."""
         unknown = [quoted(word) for word in dict.fromkeys(amount.unknown)]
         lines = [f"You typed {quoted(self._text)}.", f"I did not understand {join_and(unknown)}."]
         for part in (amount, *amount.other_parts):
@@ -143,7 +143,7 @@ def read_healing(
     healer: Character | None,
     other_actions: OtherActions = lambda *_: (),
 ) -> Amount:
-    """Parse an amount of healing, and ask about anything in it that is unclear."""
+    """Parse healing, asking about anything unclear. `other_actions` adds to the confirmation."""
     questions = _AmountQuestions(turn, text, vocabulary)
     amount = questions.parse(patients, healer)
     if amount.unknown:
@@ -162,7 +162,7 @@ def read_stored_healing(text: str) -> Amount:
 
 
 def bracket_source_names(stored: str) -> str:
-    """Return a stored amount with its names in square brackets, which formats 1 to 4 lack."""
+    """Return a stored amount with its names in square brackets, as formats 1 to 4 have none."""
     if "[" in stored:
         return stored
     parts = (part.partition(" ") for part in re.split(r" \+ (?=[0-9(])", stored))
@@ -197,7 +197,7 @@ def read_damage(
     vocabulary: Vocabulary = _DAMAGE_VOCABULARY,
     other_actions: OtherActions = lambda *_: (),
 ) -> tuple[Victims[SheetT], Amount]:
-    """Return each victim once, with their smallest share, and the parsed amount of damage."""
+    """Return each victim once, with their smallest share, and the amount. Ask what is unclear."""
     action = ask_for_blank_amount(turn, action)
     named = [
         (character, divisor)

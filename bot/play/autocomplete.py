@@ -27,7 +27,7 @@ _MOST, _LONGEST = 25, 100
 
 
 def matching(offered: Mapping[str, str], typed: str) -> Suggestions:
-    """Return the choices whose labels hold what was typed, with those that start so first."""
+    """Return the choices whose labels contain the typed text, those that start with it first."""
     if len(typed) > _LONGEST:
         return []
     typed = name_key(typed)
@@ -41,7 +41,7 @@ def label_choices(choices: Mapping[str, str]) -> dict[str, str]:
     return {key: f"{key}: {about}" for key, about in choices.items()}
 
 
-def _offered_names(among: Sequence[Character]) -> dict[str, str]:
+def _names_benched_last(among: Sequence[Character]) -> dict[str, str]:
     return {c.name: c.name for c in sorted(among, key=lambda c: c.away)}
 
 
@@ -49,7 +49,7 @@ def _suggest_lists(
     names: Names, among: Sequence[Character], with_party: bool, typed: str
 ) -> Suggestions:
     """Return the typed list of names, with each way to complete its last name."""
-    offered = _offered_names(among)
+    offered = _names_benched_last(among)
     so_far, comma, last = typed.rpartition(",")
     if not comma:
         return matching(offered | ({EVERYONE: EVERYONE} if with_party else {}), typed)
@@ -99,7 +99,7 @@ def _usable_methods(game: Game, actor: Actor, others: Mapping[str, str]) -> dict
 
 
 def _usable_actions(game: Game, actor: Actor, named: str) -> dict[str, str]:
-    """Return the table's own actions that could be taken now."""
+    """Return the table's own actions open to the `named` character, or else to the actor's."""
     theirs = [c for c in game.campaign.living if actor.may_act_for(c)]
     with suppress(Refusal):
         theirs = [find(game.campaign, named, actor)] if named else theirs
@@ -107,7 +107,7 @@ def _usable_actions(game: Game, actor: Actor, named: str) -> dict[str, str]:
 
 
 def _choices(game: Game, subject: Subject, setting: str) -> Mapping[str, str]:
-    """Return each value of an option, with its description."""
+    """Return each value of an option with its description. `setting` is for the subject "value"."""
     match subject:
         case "place":
             return PLACES if GoTo in game.ruleset.commands else {}
@@ -125,7 +125,7 @@ def _choices(game: Game, subject: Subject, setting: str) -> Mapping[str, str]:
 def suggest(
     game: Game, actor: Actor, subject: Subject, typed: str, others: Mapping[str, str]
 ) -> Suggestions:
-    """Return what to offer. `others` is what the command's other options hold so far."""
+    """Return the choices for an option of this `subject`. `others` has the other options' text."""
     if len(typed) > _LONGEST:
         return []  # no choice can be that long
     if subject in ("anyone", "mine", "list of anyone", "list of mine"):
@@ -134,7 +134,7 @@ def suggest(
         if subject.startswith("list"):
             with_party = (anyone or actor.gm) and len(game.campaign.living) > 1
             return _suggest_lists(names, among, with_party, typed)
-        return matching(_offered_names(among), typed)
+        return matching(_names_benched_last(among), typed)
     if subject == "amount":
         return _suggest_amounts(game, actor, typed, others.get("healer", ""))
     if subject == "action":

@@ -87,13 +87,13 @@ def _format_tips(tips: Mapping[str, str]) -> list[Line]:
 
 
 def page_buttons(shown: str | None = None) -> list[Button]:
-    """Return a button for each page of /help, other than the one that is `shown`."""
+    """Return a button for each page of /help but the one `shown`. None is the first page."""
     buttons = [Button(title, Help(title)) for title in _PAGES if title != shown]
     return [Button("Start", Help()), *buttons] if shown else buttons
 
 
 def topic_page(topic: str | None, game: Game | None) -> Card | None:
-    """Return a topic's page, less any commands that the channel's game lacks."""
+    """Return a topic's page, less any commands that the game lacks, or None if it is unknown."""
     if topic not in _PAGES:
         return None
     lacks = set(_ACTIONS.values()) - set(game.ruleset.commands) if game else set()
@@ -113,10 +113,10 @@ def _play_tips(game: Game, actor: Actor) -> dict[str, str]:
     return tips
 
 
-def _next_step_advice(game: Game, actor: Actor, elsewhere: bool) -> str:
+def _next_step_advice(game: Game, actor: Actor, plays_elsewhere: bool) -> str:
     own = [c for c in game.campaign.characters.values() if c.owner == actor.user]
     if not actor.gm and all(c.sheet.dead for c in own):
-        if elsewhere:
+        if plays_elsewhere:
             return "Go to where your character is."
         if own:
             return "Make a new character with /character create, unless yours is brought back."
@@ -141,7 +141,7 @@ def _personal_buttons(game: Game, actor: Actor) -> list[Button]:
 
 
 def first_page(game: Game, actor: Actor, elsewhere: Sequence[Line]) -> Card:
-    """Return what to do next. `elsewhere` says where the actor's other characters are."""
+    """Return /help's first page. `elsewhere` says where the actor's other characters are."""
     step = _next_step_advice(game, actor, bool(elsewhere))
     lines = [f"Next: {step}", *elsewhere, "", *_format_tips(_play_tips(game, actor)), ""]
     controls = [_personal_buttons(game, actor), page_buttons()]

@@ -63,7 +63,7 @@ def _settings_card(turn: Turn) -> Card:
 def _ask_value(
     turn: Turn, setting: Setting, now: str, check: Callable[[str], object], back: Button
 ) -> str:
-    """Offer a setting's values as buttons, or else return the value typed into its form."""
+    """Return the value that a GM types in a form. Short lists, and players, get a card instead."""
     if not (setting.is_number or setting.unlisted_sentence):
         lines = [f"{v}{' (now)' if v == now else ''}: {text}" for v, text in setting.values.items()]
         others = [value for value in setting.values if value != now] if turn.actor.gm else []
@@ -91,7 +91,7 @@ def read_new_value(
     check: Callable[[str], object] = str,
     back: Button = BACK,
 ) -> str:
-    """Return the value that a GM gives a setting, asking if need be. `check` may refuse one."""
+    """Return a GM's changed value for a setting, asking if not `typed`. `check` may refuse it."""
     if typed is not None or turn.move.answers:
         turn.require_gm("change a house rule")
     value = _ask_value(turn, setting, now, check, back) if typed is None else setting.read(typed)

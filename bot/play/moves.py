@@ -131,9 +131,10 @@ def _run_command(turn: Turn, action: Action) -> PlacedCard:
 def _apply_consequences(
     turn: Turn, card: Card | None, rest_step: bool
 ) -> tuple[Card | None, list[Line]]:
-    """Run what the rules make of a command's changes. Return its card, and lines to add to it.
+    """Run house rules after a command. Return the command's card, and lines to add to it.
 
-    The consequences may change a character whom the card has already described.
+    A character on the card who changes gets another line. For a `rest_step` (a move that is part
+    of playing the rest), the card's lines are written afresh instead.
     """
     events_before, as_drawn = len(turn.events), turn.campaign.characters
     for id in turn.campaign.characters:
@@ -176,7 +177,7 @@ def _rest_card_shows_update(turn: Turn, card: Card | None) -> bool:
 def _complete_card(
     turn: Turn, card: Card, added: list[Line], fates: Fates, ends_rest: bool
 ) -> Card:
-    """Return the command's card, with the consequences, fates and remarks added."""
+    """Return the card with the `added` lines, fates and remarks. `ends_rest` drops its buttons."""
     if ends_rest:
         card = replace(card, controls=())
     if not card.private:
@@ -198,10 +199,7 @@ def apply(
     serial: int,
     quiet: bool = False,
 ) -> Outcome:
-    """Play a move, or raise `Refusal`, `Ask` or `ShowForm` if it cannot be made as it stands.
-
-    A `quiet` move leaves the same sheets, but has no card.
-    """
+    """Play a move, or raise `Refusal`, `Ask` or `ShowForm`. A `quiet` move makes no card."""
     turn = start_turn(ruleset.bind(campaign), actor, move, dice, serial, quiet)
     result = _run_command(turn, move.action)
     place, card = result.place, None if quiet else result.card
@@ -214,7 +212,7 @@ def apply(
     if move.action.undoable:  # a private choice changes nothing else
         card, added = _apply_consequences(turn, card, rest_step)
         statuses = story.member_statuses(turn.game)
-        finishing.close_if_nobody_is_awaited(turn, statuses)
+        finishing.finish_if_nobody_is_awaited(turn, statuses)
     fates = _find_fates(turn)
     turn.confirm_deaths([turn.campaign.characters[id] for id in fates if fates[id] is Fate.DIES])
     if quiet:

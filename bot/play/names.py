@@ -29,9 +29,9 @@ class UnknownName(Refusal):
 
 
 def active(campaign: Campaign[S, P], actor: Actor) -> Character[S] | None:
-    """Return the character picked with /character use, or else the actor's first.
+    """Return the actor's pick with /character use if alive and in play, or else their first.
 
-    One who is benched or dead gives way to one who is not.
+    One who is benched or dead gives way to one who is not. None means that the actor has none.
     """
     picked = campaign.characters.get(campaign.active.get(actor.user, -1))
     if picked and actor.may_act_for(picked) and not (picked.sheet.dead or picked.away):
@@ -53,16 +53,16 @@ class Names(Generic[S, P]):
         self._found: dict[str, list[Character[S]]] = {}
 
     def namesake(self, name: str) -> Character[S] | None:
-        """Return the character whose whole name looks like this one."""
+        """Return the character with this whole name, ignoring case and invisible marks, or None."""
         return self._by_key.get(name_key(name))
 
     def find(self, who: str) -> Character[S]:
-        """Return one character: by their whole name, or by a start of a word that only one has."""
+        """Return the character meant by a whole name, the start of a word or `me`, or refuse."""
         if len(who) > _LONGEST_NAME:
             raise Refusal(f"{quoted(who)} is too long to be a name. /party lists everyone.")
         typed = name_key(who)
         if typed == MYSELF:
-            return self._myself()
+            return self._resolve_me()
         if exact := next((c for c in self._campaign.characters.values() if c.name == who), None):
             return exact
         fitting = self._matches(typed)
@@ -92,14 +92,14 @@ class Names(Generic[S, P]):
             raise Refusal("Nobody is alive and in play. /party shows who is here.")
         return list({c.id: c for c in found}.values())
 
-    def is_list(self, name: str, named: int | None = None) -> bool:
-        """Return whether a name also reads as a list of characters other than the one `named`."""
+    def is_list(self, name: str, own_id: int | None = None) -> bool:
+        """Return whether a name also reads as a list of characters, apart from `own_id`."""
         keys = _split_list(name_key(name))
-        return len(keys) > 1 and self._name_other_characters(keys, named)
+        return len(keys) > 1 and self._all_name_others(keys, own_id)
 
-    def _name_other_characters(self, keys: Sequence[str], named: int | None) -> bool:
+    def _all_name_others(self, keys: Sequence[str], own_id: int | None) -> bool:
         return all(
-            key in (EVERYONE, MYSELF) or sum(c.id != named for c in self._matches(key)) == 1
+            key in (EVERYONE, MYSELF) or sum(c.id != own_id for c in self._matches(key)) == 1
             for key in keys
         )
 
@@ -113,7 +113,7 @@ class Names(Generic[S, P]):
         while at < len(keys):
             fitting = [n for n in lengths if at + n <= len(keys) and keys[at : at + n] in runs]
             run = keys[at : at + max(fitting, default=1)]
-            if fitting and not self._name_other_characters(run, runs[run]):
+            if fitting and not self._all_name_others(run, runs[run]):
                 items.append(runs[run])
                 at += len(run)
             else:
@@ -122,14 +122,14 @@ class Names(Generic[S, P]):
         return items
 
     def _matches(self, typed: str) -> list[Character[S]]:
-        """Return the character with this whole name, or else all with a word that starts so."""
+        """Return the character with this whole name, or else all with a word that it starts."""
         if typed in self._by_key:
             return [self._by_key[typed]]
         if typed not in self._found:
             self._found[typed] = [c for k, c in self._by_key.items() if is_word_prefix(typed, k)]
         return self._found[typed]
 
-    def _myself(self) -> Character[S]:
+    def _resolve_me(self) -> Character[S]:
         if self._actor is None:
             raise Refusal("Type the character's name here, and not “me”.")
         character = active(self._campaign, self._actor)
@@ -147,19 +147,19 @@ class Names(Generic[S, P]):
 
 
 def means_party(campaign: Campaign, who: Named) -> bool:
-    """Return whether a list has `party`, or the ids that a question has kept in its place."""
+    """Return whether a list has the word `party`, or has the ids of the whole living party."""
     if isinstance(who, str):
         return EVERYONE in _split_list(name_key(who))
     return isinstance(who, tuple) and all(c.id in who or c.is_companion for c in campaign.living)
 
 
 def namesake(campaign: Campaign[S, P], name: str) -> Character[S] | None:
-    """Return the character whose whole name looks like this one."""
+    """Return the character with this whole name, ignoring case and invisible marks, or None."""
     return Names(campaign).namesake(name)
 
 
 def find(campaign: Campaign[S, P], who: int | str, actor: Actor | None = None) -> Character[S]:
-    """Return one character. Pass the `actor` wherever `who` may have been typed."""
+    """Return the character with this id or name, or refuse. `actor` is needed for `me`."""
     if isinstance(who, str):
         return Names(campaign, actor).find(who)
     if who not in campaign.characters:
@@ -168,7 +168,7 @@ def find(campaign: Campaign[S, P], who: int | str, actor: Actor | None = None) -
 
 
 def find_all(campaign: Campaign[S], who: Named, actor: Actor | None = None) -> list[Character[S]]:
-    """Return each character in a list, once. Pass the `actor` wherever it may have been typed."""
+    """Return each character in a list once, or refuse. `actor` is needed for `me`."""
     if isinstance(who, str):
         return Names(campaign, actor).find_all(who)
     return [find(campaign, id) for id in dict.fromkeys(who if isinstance(who, tuple) else (who,))]

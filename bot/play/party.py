@@ -30,6 +30,7 @@ def _status_lines(game: Game) -> list[Line]:
 
 
 def show_party(turn: Turn, action: actions.ShowParty) -> Card | PlacedCard:
+    """Handle /party: show the party, post the `live` board, or move the party to `where`."""
     if action.where is not None and not action.live:
         return place.go_to(turn, actions.GoTo(action.where))
     campaign, sheets = turn.campaign, turn.sheets
@@ -47,7 +48,6 @@ def show_party(turn: Turn, action: actions.ShowParty) -> Card | PlacedCard:
 
 
 def board_card(game: Game) -> Card:
-    """Return the card of the live party board."""
     campaign, sheets = game.campaign, game.sheets
     lines = [
         sheets.line(c, c.sheet, sheets.tallies(c.sheet), resting=not c.sheet.dead)
@@ -81,7 +81,7 @@ def _describe_sheet_change(old: Sheets, was: Any, new: Sheets, now: Any) -> str:
 
 
 def describe_differences(old: Game, new: Game) -> list[Section]:
-    """Return what has become of each character between two states of a campaign."""
+    """Return a section for each character who differs between two states of a campaign."""
     sections = []
     for id, character in (old.campaign.characters | new.campaign.characters).items():
         was = old.campaign.characters.get(id)

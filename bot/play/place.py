@@ -24,7 +24,7 @@ def place_lines(game: Game) -> list[str]:
 
 
 def travel_button(haven: bool) -> Button:
-    """Return the button that takes the party out of a `haven`, or else into one."""
+    """Return the button that leaves a haven if the party is in one, or else reaches one."""
     if haven:
         return Button("Into the wild", GoTo("wild"), about="the party leaves its haven")
     return Button("Reach a haven", GoTo("haven"), about="the party is no longer in the wild")
@@ -36,7 +36,7 @@ def read_place(text: str) -> str:
 
 
 def move_party(turn: Turn, typed: str) -> list[str]:
-    """Move the party to the typed place. Return a line that says so, or none if already there."""
+    """Let a GM move the party to a typed place. Return a line on that, or none if it is there."""
     turn.require_gm("say where the party is")
     if GoTo not in turn.ruleset.commands:
         raise Refusal(f"{turn.ruleset.title} has no havens, so it does not ask where the party is.")

@@ -79,7 +79,7 @@ def step(
 
 
 def simulate(game: Game, script: Callable[[Game], Script], dice: Dice) -> Iterator[StepResult]:
-    """Play a script, and yield each step. Inside a `Budget`, a run stops when that is spent."""
+    """Play a script, and yield each step. Inside a `Budget`, it may raise `OverBudget`."""
     actions = script(game)
     action = next(actions, None)
     while action is not None:
@@ -92,5 +92,6 @@ def simulate(game: Game, script: Callable[[Game], Script], dice: Dice) -> Iterat
 
 
 def _unused_serial(campaign: Campaign) -> int:
+    """Return a number above the id of every character, and of the open and interrupted rests."""
     rests = [rest.id for rest in (campaign.rest, campaign.interrupted) if rest]
     return 1 + max([*campaign.characters, *rests], default=0)

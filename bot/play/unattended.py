@@ -23,6 +23,7 @@ class NeedsGM(Exception):
 
 
 def _press(game: Game, action: Action, dice: Dice, serial: int) -> Outcome:
+    """Play an action with a GM's authority. Raise `NeedsGM` if it asks anything, or is refused."""
     try:
         return moves.apply(game.ruleset, game.campaign, _STAND_IN, Move(action), dice, serial)
     except Ask:
@@ -32,7 +33,7 @@ def _press(game: Game, action: Action, dice: Dice, serial: int) -> Outcome:
 
 
 def _require_safe(game: Game, action: Action, serial: int) -> None:
-    """Leave the press to a GM if the rest could kill between here and its end.
+    """Raise `NeedsGM` if the action, or the Finish after it, could kill or is refused.
 
     That is judged before any real roll. Throwing away only the rolls that kill would be cheating.
     """
@@ -57,7 +58,7 @@ def waives_approval(game: Game) -> bool:
 
 
 def require_can_begin(game: Game, serial: int) -> None:
-    """Raise `NeedsGM` if anything holds up the rest that has been asked for."""
+    """Raise `NeedsGM` if the requested rest has a warning, could kill, or cannot be approved."""
     assert game.campaign.rest
     if game.rest.request().warnings:
         raise NeedsGM("Its card has a warning.")

@@ -168,10 +168,10 @@ class _Interpreter:
         for part in self._parts:
             is_other_dice = "d" in part.arithmetic and not part.with_role("potion", "grade")
             groups.setdefault((part.meaning, has_potion and is_other_dice), []).append(part)
-        first, *also = (replace(self._add_up(parts), dice=dice) for parts in groups.values())
+        first, *also = (replace(self._to_amount(parts), dice=dice) for parts in groups.values())
         return replace(first, other_parts=tuple(also), unknown=tuple(_unknown_words(self._parts)))
 
-    def _add_up(self, parts: list[Part]) -> Amount:
+    def _to_amount(self, parts: list[Part]) -> Amount:
         expression = expressions.read_expression(_join_arithmetic(parts))
         for share in self._shares:
             expression = expression.scaled(*SHARES[share][1:])
@@ -191,7 +191,7 @@ class _Interpreter:
         return list(answers)[self._ask(question, list(answers.values()))]
 
     def _ask_what_factors_multiply(self) -> None:
-        """Ask how to group a product, as people who type `2d4+2 x2` seldom mean twice 2."""
+        """Confirm an odd division, and ask how to group a product: `2d4+2 x2` is seldom twice 2."""
         typed = self._typed
         if "*" not in typed and "/" not in typed:
             return
@@ -247,6 +247,7 @@ class _Interpreter:
                 part.arithmetic = doubled(part.arithmetic)
 
     def _resolve_max_or_rolled(self) -> Literal["max", "rolled"] | None:
+        """Return which of "max" and "rolled" was typed, if either. Mark a doubtful max "unsure"."""
         found = [(part, word) for part, word in self._find_words("rolling") if word.key != "double"]
         rolling = [part for part in self._parts if "d" in part.arithmetic]
         is_rolled = any(word.key == "rolled" for _, word in found)

@@ -51,7 +51,7 @@ class Part(Struct, eq=False):
         return found
 
     def set_arithmetic(self) -> None:
-        """Set `arithmetic` from the tokens. A sign that joins no two terms is marked doubtful."""
+        """Set `arithmetic` from the tokens. A stray sign gets the role "unknown" or "unsure"."""
         tokens = self.tokens
         for at, token in reversed(list(enumerate(tokens))):
             if token.role != "sign":

@@ -22,7 +22,7 @@ _NUMBER_AND_DICE = (
 
 
 def tokenize_pasted(text: str, words: Words, ask: AskChoice) -> list[Token]:
-    """Tokenize an amount. A dice bot's output is reduced to its total and its words."""
+    """Tokenize an amount. A dice bot's output is cut to its total and words, asking if in doubt."""
     text = _MARKUP.sub(r"\2", text)
     *workings, last = _EQUALS.split(text)
     if not (re.search("[0-9]", "".join(workings)) and (total := _TOTAL.match(last))):

@@ -25,7 +25,11 @@ def mentions_potion(text: str) -> bool:
 
 
 def substitute_dice(part: Part, follows_a_sum: bool, patients: int, ask: AskChoice) -> None:
-    """Replace a part's count of potions with their dice, unless its number is the HP healed."""
+    """Replace a part's count of potions with their dice, unless its number is the HP healed.
+
+    It asks if that is unclear, as after a part with no words (`follows_a_sum`), and how many
+    potions each of several `patients` takes.
+    """
     nouns, grades = part.with_role("potion"), part.with_role("grade")
     for extra in (*nouns[1:], *grades[1:]):
         extra.role = "unknown"

@@ -59,14 +59,12 @@ class Token(Struct, eq=False):
 
 
 def lookup_key(text: str) -> str:
+    """Return a phrase as `Words` spells it: in lower case, with no hyphens or apostrophes."""
     return text.strip().casefold().replace("-", " ").replace("'", "")
 
 
 def load_lists(package: str, *lists: str) -> dict[str, tuple[str, str]]:
-    """Return the phrases in a package's word lists. A later list overrides an earlier.
-
-    Phrases have commas or lines between them, under a heading of `[role]` or `[role key]`.
-    """
+    """Return each phrase's role and key, from its `[role key]` heading. A later list wins."""
     found: dict[str, tuple[str, str]] = {}
     role = key = ""
     for name in lists:
@@ -95,7 +93,7 @@ def tokenize(text: str, words: Words) -> list[Token]:
 
 
 def _mark_bracketed_names(tokens: list[Token]) -> None:
-    """Make a name of the tokens from inside square brackets, but for those that affect the sum."""
+    """Give tokens from inside square brackets the role "name", unless they affect the sum."""
     has_potion = any(token.role == "potion" for token in tokens)
     for token, after in zip_longest(tokens, tokens[1:]):
         if token.role == "comma":

@@ -41,7 +41,7 @@ class RollResult(Struct, frozen=True):
 
 
 class Scope(Struct, frozen=True):
-    """The values of a formula's names and of `hd()`. Every step is clamped to ±`limit`."""
+    """The values of a formula's names, and the dice of `hd()`. Steps are clamped to ±`limit`."""
 
     limit: int
     values: Mapping[str, int] = {}

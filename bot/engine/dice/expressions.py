@@ -53,7 +53,7 @@ class Expression(Struct, frozen=True):
         return self.roll("", HIGHEST_DICE).total
 
     def scaled(self, sign: str, number: int) -> "Expression":
-        """Return the whole of this expression, multiplied or divided by a number."""
+        """Return the whole expression multiplied or divided by a number. Refuse past a limit."""
         term = Operation(self.term, sign, Number(number))
         return _checked_expression(term, str(Expression(term)))
 
@@ -167,7 +167,7 @@ class Formula(Struct, frozen=True, dict=True):
         dice: Dice,
         first_dice: tuple[int, ...] = (),
     ) -> RollResult:
-        """Evaluate the formula once. Only the names that it uses are looked up in `values`."""
+        """Evaluate the formula with these `values`. `hd()` rolls `first_dice`, then `hit_die`."""
         budget.spend(self._budget_cost)
         scope = Scope(MAX_FORMULA_STEP, values, hit_die, first_dice)
         return evaluation.roll(self.term, scope, why, dice)

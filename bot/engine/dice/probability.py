@@ -21,7 +21,7 @@ class _UnrolledThrow(Exception):
 
 
 class _ScriptedDice:
-    """Dice that give these faces in order, and then raise with each way the next throw can go."""
+    """`Dice` that give these faces in order, and then raise with each way the next throw can go."""
 
     def __init__(self, rolled: tuple[Faces, ...]) -> None:
         self._rolled = iter(rolled)

@@ -173,7 +173,6 @@ def require_parsable(text: str) -> None:
 
 
 def _normalise(text: str) -> str:
-    """Return text in lower case, with one spelling of each sign."""
     return folded(text).translate(_ASCII_SIGNS)
 
 

@@ -27,7 +27,7 @@ class EnteredFaces(Faces):
 
 
 class Throw(Struct, frozen=True):
-    """A request to roll dice. `note` is a hint for real dice, unless it is always `by_bot`.
+    """A request to roll dice. `note` is a hint for real dice, and `by_bot` rules real dice out.
 
     For a roll on a table, `perils` has a face for each row that might do harm.
     """
@@ -53,6 +53,8 @@ Kept = tuple[tuple[str, Faces], ...]  # by what they were rolled for
 
 
 class Dice(Protocol):
+    """A source of faces. `judge` reduces them to what the rule cares about, for exact odds."""
+
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces: ...
 
 
@@ -69,15 +71,12 @@ LOWEST_DICE, HIGHEST_DICE = FairDice(min), FairDice(max)
 
 
 def purpose(throw: Throw) -> str:
-    """Return what a roll is for, in a form that can be stored."""
+    """Return a throw's die and reason, as a key for `ReplayDice` that can be stored."""
     return f"d{throw.sides} {throw.why}"
 
 
 class ReplayDice:
-    """Dice that repeat their earlier faces when the same rule is run again.
-
-    Faces are kept under a `key`, and throws with the same one take them in order.
-    """
+    """`Dice` that repeat their faces after `rewind`, in order, to throws with the same `key`."""
 
     def __init__(self, dice: Dice, key: Callable[[Throw], str] = repr, kept: Kept = ()) -> None:
         self._dice, self._key, self._faces, self._used = dice, key, dict(kept), Counter[str]()
@@ -100,10 +99,10 @@ class ReplayDice:
 
 
 class RecordingDice:
-    """Dice that record every roll. `standing` rolls came before a question, and are reused."""
+    """`Dice` that record every roll, and reuse the `earlier_rolls` that came before a question."""
 
-    def __init__(self, dice: Dice, standing: Sequence[Roll]) -> None:
-        self._dice, self._standing = dice, standing
+    def __init__(self, dice: Dice, earlier_rolls: Sequence[Roll]) -> None:
+        self._dice, self._earlier = dice, earlier_rolls
         self._bot_has_rolled = False
         self.rolls: list[Roll] = []
 
@@ -113,9 +112,9 @@ class RecordingDice:
         if self._bot_has_rolled:
             throw = replace(throw, by_bot=True)
         budget.spend(120 + 12 * throw.count)
-        roll = self._standing[len(self.rolls)] if len(self.rolls) < len(self._standing) else None
+        roll = self._earlier[len(self.rolls)] if len(self.rolls) < len(self._earlier) else None
         if roll is None or (roll.sides, len(roll.faces)) != (throw.sides, throw.count):
-            self._standing, roll = (), None
+            self._earlier, roll = (), None
         # A typed roll is found by what it was for, since its place in the order may have changed.
         if roll is None or roll.entered:
             faces = self._dice.roll(throw, judge)
@@ -125,7 +124,7 @@ class RecordingDice:
 
 
 class LabelledDice(Struct, frozen=True):
-    """Dice that label each throw with whom it is for, who makes it, and why."""
+    """`Dice` that label each throw with whom it is for, who makes it, and why."""
 
     dice: Dice
     whose: str
@@ -141,7 +140,7 @@ class LabelledDice(Struct, frozen=True):
 
 
 class _RiggedDice:
-    """Dice at their lowest or highest, which land on one of the `perils` of every table."""
+    """`Dice` at their lowest or highest, which land on one of the `perils` of every table."""
 
     def __init__(self, high_d20: bool, high: bool, peril: int) -> None:
         self._high_d20, self._high, self._peril = high_d20, high, peril
@@ -156,7 +155,7 @@ class _RiggedDice:
 
 
 def extreme_dice() -> Iterator[Dice]:
-    """Yield dice for each extreme of luck. Use each before taking the next, which depends on it."""
+    """Yield rigged dice for each extreme of luck. Use each before the next: unused dice end it."""
     for high_d20, high in ((False, False), (False, True), (True, False), (True, True)):
         yield (first := _RiggedDice(high_d20, high, 0))
         if not first.thrown:

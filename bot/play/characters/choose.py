@@ -23,7 +23,7 @@ Describe = Callable[[Character], str]  # gives what follows a character's name o
 def ask_who(
     question: str, among: Sequence[Character], again: ActionFor, describe: Describe | None = None
 ) -> NoReturn:
-    """Ask the actor to pick a character."""
+    """Stop to ask the actor to pick a character, or refuse if there is nobody to pick."""
     if not among:
         raise Refusal("Nobody is in play yet. Add someone with /character create.")
     buttons = [
@@ -50,7 +50,7 @@ def require_control(turn: Turn, character: Character[SheetT]) -> Character[Sheet
 
 
 def own_character(turn: Turn[SheetT], who: Who, again: ActionFor) -> Character[SheetT]:
-    """Return the named or active character, if the actor may act for them.
+    """Return `any_character`, or refuse unless the actor may act for that character.
 
     An active character who is benched is used only once the actor has confirmed that.
     """
@@ -68,20 +68,20 @@ def own_character(turn: Turn[SheetT], who: Who, again: ActionFor) -> Character[S
 
 
 def named_characters(turn: Turn[SheetT], who: Named) -> list[Character[SheetT]]:
-    """Return the characters that a list names, whoever plays them."""
+    """Return the listed characters, whoever plays them. `party` also sets `turn.for_party`."""
     turn.for_party |= means_party(turn.campaign, who)
     return find_all(turn.campaign, who, turn.actor)
 
 
 def own_characters(turn: Turn[SheetT], who: Many, again: ActionFor) -> list[Character[SheetT]]:
-    """Return the characters that a list names. Refuse unless the actor may act for them all."""
+    """Return the listed characters, or else the active one. Refuse any not the actor's to play."""
     if who is None:
         return [own_character(turn, None, again)]
     return [require_control(turn, character) for character in named_characters(turn, who)]
 
 
 def own_living(turn: Turn[SheetT]) -> list[Character[SheetT]]:
-    """Return everyone alive and in play whom the actor may act for."""
+    """Return everyone alive and in play whom the actor may act for, or refuse if there is none."""
     if theirs := [c for c in turn.campaign.living if turn.may_act_for(c)]:
         return theirs
     raise Refusal(
@@ -117,7 +117,7 @@ def is_outside_rest(campaign: Campaign, character: Character) -> bool:
     return character.id in rest.left_out or campaign.is_absent(character)
 
 
-def _why_unfit(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str | None:
+def _why_cannot_heal(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str | None:
     if healer.away:
         return f"{healer.name} is away. Bring them back with /character away first."
     if not turn.sheets.can(healer.sheet, deed):
@@ -133,14 +133,14 @@ def _why_unfit(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str 
 def _possible_healers(turn: Turn[SheetT], in_rest: bool, deed: Deed) -> list[Character[SheetT]]:
     """Return the actor's characters who could heal. A companion heals only when named."""
     theirs = (c for c in turn.campaign.present if turn.may_act_for(c) and not c.is_companion)
-    return [c for c in theirs if not _why_unfit(turn, c, in_rest, deed)]
+    return [c for c in theirs if not _why_cannot_heal(turn, c, in_rest, deed)]
 
 
 def require_fit(
     turn: Turn, healer: Character[SheetT], in_rest: bool = False, deed: Deed = "give aid"
 ) -> Character[SheetT]:
     """Return the healer, or refuse if they are away, unable, or (with `in_rest`) left out."""
-    if reason := _why_unfit(turn, healer, in_rest, deed):
+    if reason := _why_cannot_heal(turn, healer, in_rest, deed):
         raise Refusal(reason)
     return healer
 
@@ -153,7 +153,10 @@ def choose_healer(
     in_rest: bool = False,
     deed: Deed = "give aid",
 ) -> Character[SheetT]:
-    """Return the healer named, or the active character if they can heal, or else ask."""
+    """Return the named or active character as healer, if `require_fit` passes them.
+
+    If nobody is named, and only the actor's other characters could heal, ask which.
+    """
     if who is None:
         able = _possible_healers(turn, in_rest, deed)
         own = active(turn.campaign, turn.actor)
@@ -172,7 +175,7 @@ def magic_healer(turn: Turn[SheetT], who: Who, again: ActionFor) -> Character[Sh
 def healer_on_card(
     turn: Turn[SheetT], who: Who, again: ActionFor, describe: Describe
 ) -> Character[SheetT]:
-    """Return the healer for a rest card's button, which ignores who the active character is."""
+    """Return the healer for a rest card's button: the one named, or the actor's only, or ask."""
     if who is not None:
         return require_fit(turn, require_control(turn, find(turn.campaign, who)), in_rest=True)
     able = _possible_healers(turn, in_rest=True, deed="give aid")

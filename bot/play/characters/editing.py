@@ -20,11 +20,11 @@ from bot.play.names import Names
 ADJUSTABLE = {"name": "the character's name", "player": "@mention a player, or npc"}
 
 
-def _read_unused_name(campaign: Campaign, typed: str, renaming: int | None = None) -> str:
+def _read_unused_name(campaign: Campaign, typed: str, own_id: int | None = None) -> str:
     name, names = read_name(typed), Names(campaign)
-    if (other := names.namesake(name)) and other.id != renaming:
+    if (other := names.namesake(name)) and other.id != own_id:
         raise Refusal(f"There is already a character called {other.name}. Choose another name.")
-    if names.is_list(name, renaming):
+    if names.is_list(name, own_id):
         raise Refusal(f"{name} would read as a list of other characters. Choose another name.")
     return name
 
@@ -48,7 +48,7 @@ def create(turn: Turn, action: actions.Create) -> Card:
 
 
 def add_to_party(turn: Turn, name: str, sheet: Any, owner: int | None) -> Card:
-    """Add a character to the party, and return the card that says so."""
+    """Add a character, benched if too many are in play, and return the card that says so."""
     full = not roster.free_seats(turn.campaign)
     character = turn.put_character(Character(turn.serial, name, sheet, owner, away=full))
     typed = zip(turn.sheets.form, turn.sheets.form_values(sheet), strict=True)
@@ -111,7 +111,7 @@ def _no_change_refusal(character: Character) -> Refusal:
 
 
 def replace_sheet(turn: Turn, character: Character, sheet: Any, headline: str) -> Card:
-    """Replace the character's sheet, log it, and return a card of every value that changed."""
+    """Replace and log a sheet, and return a card of the changes. Refuse if there are none."""
     if sheet == character.sheet:
         raise _no_change_refusal(character)
     sheets, old = turn.sheets, character.sheet
@@ -190,6 +190,7 @@ def _set_player(turn: Turn, character: Character, owner: int | None) -> Card:
 
 
 def _read_player(text: str) -> int | None:
+    """Return the user id in an @mention, or None for "npc"."""
     if folded(require_short(text)) == "npc":
         return None
     mention = re.fullmatch(r"<@!?([0-9]{1,19})>", normalise_text(text))

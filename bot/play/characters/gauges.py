@@ -55,7 +55,7 @@ def labels_in(written: str) -> list[str]:
 
 
 def _resolve_label(word: str | None, labels: Sequence[str]) -> str:
-    """Return the label that a word means. None is HP, and `hd` the only size of Hit Dice."""
+    """Return the label that a word means, or refuse. None is HP, and `hd` the only Hit Die size."""
     if word is None:
         fitting = ["HP"] if "HP" in labels else labels
     elif word == "hd":
@@ -86,7 +86,7 @@ def _replace_synonyms(typed: str) -> str:
     return typed
 
 
-def _is_easily_misread(label: str) -> bool:
+def _has_space_or_synonym(label: str) -> bool:
     return " " in label or _replace_synonyms(folded(label)) != folded(label)
 
 
@@ -96,7 +96,7 @@ def read_gauges(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
     if re.search("[-+] ?[0-9]", typed):
         raise Refusal("Give what is left, with no sign. To add or subtract, use /heal or /damage.")
     # A counter's label with a space or a synonym in it is swapped for a one-word placeholder.
-    swapped = filter(_is_easily_misread, labels)
+    swapped = filter(_has_space_or_synonym, labels)
     placeholders = {f"counter{chr(ord('a') + n)}": label for n, label in enumerate(swapped)}
     for token, label in sorted(placeholders.items(), key=lambda pair: -len(pair[1])):
         typed = re.sub(rf"\b{folded(label).replace(' ', '[ _-]')}\b", token, typed)

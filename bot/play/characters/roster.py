@@ -29,6 +29,7 @@ def no_room_lines(names: Sequence[str]) -> list[str]:
 
 
 def require_room(campaign: Campaign) -> None:
+    """Refuse if the campaign cannot hold another character, even on the bench."""
     if len(campaign.characters) >= MAX_CHARACTERS:
         raise Refusal(
             f"A campaign holds {MAX_CHARACTERS} characters. Make room with /character delete."
@@ -78,7 +79,7 @@ def _confirm_swap(turn: Turn, leaving: Sequence[Character], returning: Sequence[
     confirm(turn.move, "Swap them?", lines, "Swap", bench, bring_back)
 
 
-def _require_may_leave(turn: Turn, character: Character) -> None:
+def _require_may_be_benched(turn: Turn, character: Character) -> None:
     in_rest = turn.campaign.rest and not turn.campaign.is_absent(character)
     if in_rest and turn.game.rest.must_rest(character.sheet) and not turn.actor.gm:
         raise Refusal(
@@ -99,7 +100,7 @@ def bench_or_return(turn: Turn, action: actions.Away) -> Card:
     if leaving and returning:
         _confirm_swap(turn, leaving, returning)
     for character in leaving:
-        _require_may_leave(turn, character)
+        _require_may_be_benched(turn, character)
     free = free_seats(turn.campaign) + len(leaving)
     if len(returning) > free:
         room = f"room for only {count(free, 'character')}" if free else "no room"

@@ -141,7 +141,7 @@ def _run_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Charact
 
 
 def update_hp(turn: Turn, action: actions.UpdateHP) -> Card:
-    """Play Update HP. From a rest's summary, it corrects the HP from before that rest."""
+    """Show or save the Update HP form. From a rest's summary, it corrects HP from before it."""
     characters, finished = choose.own_living(turn), turn.campaign.finished
     from_summary = finished and action.as_of == finished.began
     last_rest = finished_rest.correctable_rest(turn.game) if from_summary else None
@@ -159,7 +159,7 @@ def update_hp(turn: Turn, action: actions.UpdateHP) -> Card:
 
 
 def set_hp(turn: Turn, action: actions.SetHP) -> Card:
-    """Play /hp: save the typed values, or open the form if there are none to go by."""
+    """Handle /hp: save the typed values, or open the form if none, or if they need a label."""
     # Where there are no HP, a bare number could be any score.
     if action.value is None or not (turn.sheets.has_hp or re.search("[a-z]", folded(action.value))):
         if action.who is None:

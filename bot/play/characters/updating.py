@@ -38,7 +38,7 @@ NOTHING_NEW = "Those are the numbers that I have already, so nothing changed."
 
 
 def update_time(campaign: Campaign) -> int:
-    """Return the game time that HP from a fight elsewhere would be from."""
+    """Return the game time that an update applies to: an approved rest's start, or else now."""
     return campaign.rest.began if campaign.rest and campaign.rest.approved else campaign.clock
 
 
@@ -148,7 +148,7 @@ def _always_current_values(turn: Turn, character: Character, values: Values) -> 
 
 
 def _as_before_rest(turn: Turn, character: Character, values: Values) -> _Update | None:
-    """Return the update that takes the values to be from before the rest, if they can be."""
+    """Return the update that takes the values to be from before the rest, or None if impossible."""
     if (beginning := _rest_start(turn, character)) is None:
         return None
     now_only = _always_current_values(turn, character, values)
@@ -184,7 +184,7 @@ def _interpretations(turn: Turn, character: Character, values: Values) -> list[_
     return [now] if alike and not (turn.game.rest.sets_targets or now.falls) else [before, now]
 
 
-def _describe_result(turn: Turn, update: _Update, typed: Values) -> str:
+def _preview_text(turn: Turn, update: _Update, typed: Values) -> str:
     sheet = _preview_sheet(turn, update)
     found, was = turn.sheets.gauges(sheet), turn.sheets.gauges(update.character.sheet)
     shown = {
@@ -211,11 +211,11 @@ def _choose_updates(
         rested = is_resting or finished_rest.is_reopened(turn)
         could_be_meant = rested and _always_current_values(turn, character, values) != values
         if others:
-            before, now = (_describe_result(turn, each, values) for each in (first, *others))
+            before, now = (_preview_text(turn, each, values) for each in (first, *others))
             lines.append(f"{character.name}: Before the rest gives {before}. Now gives {now}.")
             answers = ["Before the rest", "Now"]
         elif could_be_meant and _as_before_rest(turn, character, values) is None:
-            now = _describe_result(turn, first, values)
+            now = _preview_text(turn, first, values)
             lines.append(f"{character.name}: this can only be how they are now: {now}.")
     if not lines:
         return [each[0] for each in options]
@@ -241,14 +241,14 @@ _MOST_ASKED = 20  # four rows of buttons
 _WHY_ASKED = "A house rule acts on each fall to 0 HP, even if they were healed afterwards."
 
 
-def _falls_counted(turn: Turn, character: Character) -> int:
+def _falls_so_far(turn: Turn, character: Character) -> int:
     beginning = _rest_start(turn, character)
     return beginning.falls if beginning else character.falls
 
 
 def _without_counted_falls(turn: Turn, update: _Update) -> _Update:
     """Return the update less any typed falls that are counted already, asking which those are."""
-    name, counted = update.character.name, _falls_counted(turn, update.character)
+    name, counted = update.character.name, _falls_so_far(turn, update.character)
     if not (update.falls and counted):
         return update
     lines = [f"Counted already since the last rest: {name}, {count(counted, 'fall')}."]
@@ -263,7 +263,7 @@ def _without_counted_falls(turn: Turn, update: _Update) -> _Update:
 def _ask_who_fell(turn: Turn, characters: Sequence[Character]) -> dict[int, int]:
     """Ask how often each character fell, and return that by id. A press of a name adds a fall."""
     move, why = turn.move, [_WHY_ASKED]
-    counts = ((c.name, _falls_counted(turn, c)) for c in characters)
+    counts = ((c.name, _falls_so_far(turn, c)) for c in characters)
     if counted := [f"{name}, {count(falls, 'fall')}" for name, falls in counts if falls]:
         why.append(f"⚠️ Counted already since the last rest: {'; '.join(counted)}. Add only others.")
     if len(characters) == 1:
@@ -302,7 +302,7 @@ def _with_falls(turn: Turn, updates: list[_Update], fighters: Collection[int]) -
         if update.falls is None and hp_of(update.began or _preview_sheet(turn, update)):
             unknown.append(update)
             to_ask += [] if settled else [character]
-    try:  # they may have answered before the rest began, when it asked about everyone
+    try:  # an answer from before the rest began was to the question about everyone
         falls = _ask_who_fell(turn, [update.character for update in unknown]) if unknown else {}
     except Ask:
         falls = _ask_who_fell(turn, to_ask) if to_ask else {}
@@ -363,10 +363,9 @@ def _save_update(turn: Turn, update: _Update) -> list[Line]:
 
 
 def _confirm_deaths(turn: Turn, updates: Sequence[_Update]) -> list[int]:
-    """Ask before anything is rolled, if the worst dice or hidden saves would kill anyone.
+    """Confirm the deaths that dice or hidden saves could cause, before rolling. Return their ids.
 
-    Return the ids of those who may then die. A death that no roll or secret decides is asked about
-    later.
+    A death that no roll or secret decides is asked about later.
     """
     certain, at_risk, causes = list[Character](), list[Character](), dict[str, None]()
     for update in updates:
@@ -398,8 +397,8 @@ def save_values(
 ) -> Card:
     """Save the typed values, by character id. If `of_hp`, mark each character's HP as up to date.
 
-    With `confirms`, that mark is saved even if no number has changed. `fighters` are the ids of
-    those to ask about falls.
+    It refuses if no number has changed, unless `confirms` lets that mark be saved alone.
+    `fighters` are the ids of the characters to ask about falls.
     """
     if not any(FELL in turn.sheets.gauges(turn.campaign.characters[id].sheet) for id in typed):
         typed = {id: {k: v for k, v in said.items() if k != FELL} for id, said in typed.items()}

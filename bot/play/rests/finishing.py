@@ -51,7 +51,7 @@ def done(turn: Turn, action: actions.Done) -> PlacedCard:
     if not chosen:
         raise Refusal("The rest is not waiting for you. Its card shows whom it is waiting for.")
     lost: list[str] = []
-    for character in chosen:  # one at a time, since each may be the other's only stand-in
+    for character in chosen:  # one at a time, since what Done wastes depends on who is left
         lost += filter(None, [turn.game.rest.lost_by_done(character)])
         turn.change_member(character, done=True)
     if lost:
@@ -78,7 +78,7 @@ def _finish_rest(turn: Turn) -> str:
     turn.log(headline)
     earlier = list(turn.remarks)
     news = turn.game.rest.finish(turn)
-    turn.remarks = earlier  # the summary tells the rest
+    turn.remarks = earlier  # the summary shows any later ones
     turn.update_story_totals()
     turn.rest_ending = Card(headline) if turn.quiet else story.summary(turn, news)
     finished_rest.mark_correctable(turn, turn.members())
@@ -100,7 +100,11 @@ def finish(turn: Turn, action: actions.Finish) -> PlacedCard:
 
 
 def before_time_passes(turn: Turn, question: str, risks: Mapping[int, str]) -> None:
-    """Finish any open rest. One question covers that, and anyone whom the time could kill."""
+    """Finish an approved rest before the clock moves, or refuse if one is only requested.
+
+    One confirmation covers that and the `risks`, warnings by the id of each character whom the time
+    could kill, whose deaths are then allowed. `question` is its title if no rest is open.
+    """
     rest = turn.campaign.rest
     if rest and not rest.approved:
         raise Refusal(
@@ -134,14 +138,14 @@ def endangered_by_ending(game: Game) -> list[Character]:
 
 
 def _left_to_orders(turn: Turn, id: int, status: MemberStatus) -> bool:
-    """Return whether a member has standing orders, and is played by the GM who just approved."""
+    """Return whether orders play this member, who is an NPC or belongs to the GM approving now."""
     own = turn.campaign.characters[id].owner in (turn.actor.user, None)
     approves = isinstance(turn.move.action, actions.Approve | actions.NextNight)
     return status.by_orders and own and approves
 
 
-def close_if_nobody_is_awaited(turn: Turn, statuses: Mapping[int, MemberStatus]) -> None:
-    """Finish the rest if it awaits nobody, unless that could kill: then it waits for Finish.
+def finish_if_nobody_is_awaited(turn: Turn, statuses: Mapping[int, MemberStatus]) -> None:
+    """Finish a rest that `finishes_itself` if it awaits nobody, unless that could kill.
 
     A GM's Approve finishes it even so, since it asks the GM before anyone dies.
     """

@@ -19,7 +19,7 @@ from bot.play.names import find_all
 
 
 def _resolve_who(turn: Turn, who: actions.Many) -> tuple[int, ...] | None:
-    """Return the ids of the characters named in `who`, or None for everyone."""
+    """Return the ids in `who`, or None for everyone. Each must be the actor's, and in play."""
     if who is None:
         return None
     named = find_all(turn.campaign, who, turn.actor)
@@ -41,7 +41,7 @@ def _open_request(turn: Turn, rest: Rest) -> PlacedCard:
 
 
 def _ask_kind(turn: Turn, meant: actions.AskRest) -> NoReturn:
-    """Offer the rests that can be had here. A GM who wants another is asked where the party is."""
+    """Ask which of the rests allowed here is meant, or ask a GM whether the party has moved."""
     kinds, elsewhere = turn.game.kinds_of_rest(), turn.game.rests_elsewhere()
     for_gms = () if turn.actor.gm else turn.game.rests_for_gms()
     buttons = [
@@ -137,7 +137,7 @@ def approve(turn: Turn, action: actions.Approve) -> PlacedCard:
     clock, haven = turn.campaign.clock, turn.campaign.haven
     turn.change_rest(approved=True, began=clock, outside=outside, haven=haven)
     turn.game.rest.begin(turn, action.in_full)
-    # Those whom it passes by are on its card only if the hours have done something to them.
+    # An absent character is on the card only if the hours of the rest affected them.
     on_card.update(note.about[0] for note in turn.new_story_parts)
     turn.change_rest(outside={id: sheet for id, sheet in outside.items() if id in on_card})
     return on_rest_card()
@@ -146,7 +146,7 @@ def approve(turn: Turn, action: actions.Approve) -> PlacedCard:
 def _call_off(
     turn: Turn, how: str, meaning: str, notes: Sequence[str] = (), buttons: Sequence[Button] = ()
 ) -> PlacedCard:
-    """End a request that was denied, withdrawn or interrupted, with a last card that says so."""
+    """End a request, with a last card. `how` is "denied" or the like, and `meaning` explains it."""
     _require_requested(turn)
     headline = f"{turn.game.rest.name()} {how}"
     turn.log(headline)

@@ -22,14 +22,14 @@ Calls = Mapping[Button, Sequence[int]]  # the ids of the characters who should p
 
 
 def rest_view(game: Game, statuses: Mapping[int, MemberStatus] | None = None) -> RestView:
-    """Work out the plan and statuses of an approved rest. `statuses` saves finding them again."""
+    """Return a rest's plan and statuses, empty until approval. Pass `statuses` if already known."""
     if not game.campaign.in_rest:
         return RestView()
     return RestView(statuses or story.member_statuses(game), game.rest.controls())
 
 
 def calls_by_button(view: RestView) -> Calls:
-    """Return who should press each button of an approved rest. With nobody, Finish is left."""
+    """Return who should press each button of an approved rest. If empty, only Finish is left."""
     found: dict[Button, list[int]] = defaultdict(list)
     controls = view.controls
     buttons = [*controls.plan_buttons, *controls.patient, _DONE, UPDATE_HP]
@@ -86,7 +86,7 @@ def _request_buttons(game: Game, request: RequestDetails) -> list[Button]:
 
 
 def _approved_buttons(game: Game, controls: Controls, calls: Calls) -> list[Button]:
-    """Return the button that the first line names, and then the few others that are wanted."""
+    """Return an approved rest's row of buttons, starting with the one that the card asks for."""
     asked = list(calls)
     wanted = [
         *asked[:1],
@@ -145,14 +145,14 @@ def show_more(turn: Turn, action: actions.More) -> Card:
 _WAYS_TO_SAY_NO = "Deny means no rest now. More… has Interrupt, Withdraw and leaving some out."
 
 
-def _waiting_for_gm(campaign: Campaign) -> str:
+def _waiting_for_gm_text(campaign: Campaign) -> str:
     if not campaign.in_rest:
         return "Waiting for a GM to approve."
     timed = seconds_to_finish(campaign.settings)
     return "Waiting for Finish." if timed else "Waiting for a GM to press Finish."
 
 
-def _names(campaign: Campaign, ids: Sequence[int]) -> str:
+def _join_names(campaign: Campaign, ids: Sequence[int]) -> str:
     return join_some([campaign.characters[id].name for id in ids])
 
 
@@ -161,12 +161,12 @@ def _call_lines(campaign: Campaign, calls: Calls, first: MedicsTurn | None) -> l
     lines: list[Line] = []
     medics = first.medics if first and first.purpose else ()
     if first and medics:
-        call = Strong(f"{_names(campaign, medics)}: press {next(iter(calls)).label}")
+        call = Strong(f"{_join_names(campaign, medics)}: press {next(iter(calls)).label}")
         lines.append((call, f", to {first.purpose}"))
     for button, called in calls.items():
         if ids := [id for id in called if id not in medics]:
             everyone = len(ids) + len(medics) == len(campaign.present) and len(ids) > 2
-            who = f"Everyone{' else' * bool(medics)}" if everyone else _names(campaign, ids)
+            who = f"Everyone{' else' * bool(medics)}" if everyone else _join_names(campaign, ids)
             lines.append((Strong(f"{who}: press {button.label}"),))
     return lines
 
@@ -174,8 +174,8 @@ def _call_lines(campaign: Campaign, calls: Calls, first: MedicsTurn | None) -> l
 def waiting_for(game: Game) -> str:
     """Return whom the open rest is waiting for, as a sentence."""
     if game.campaign.in_rest and (calls := calls_by_button(rest_view(game))):
-        return f"Waiting for {_names(game.campaign, called_ids(calls))}."
-    return _waiting_for_gm(game.campaign)
+        return f"Waiting for {_join_names(game.campaign, called_ids(calls))}."
+    return _waiting_for_gm_text(game.campaign)
 
 
 def current_card(
@@ -200,7 +200,7 @@ def current_card_if_quick(game: Game, deadline: Deadline | None) -> Card | None:
 
 
 def card_after_move(ruleset: Ruleset, outcome: Outcome, deadline: Deadline | None) -> Card | None:
-    """Return the rest's card after a move, if that is to be shown."""
+    """Return the last card of a rest that a move ended, or the open rest's if it is to be shown."""
     if outcome.rest_ending or outcome.rest_view is None:
         return outcome.rest_ending
     return current_card(ruleset.bind(outcome.campaign), deadline, outcome.rest_view)
@@ -231,7 +231,7 @@ def _absent_lines(game: Game, rest: Rest) -> list[str]:
     return [*lines, f"⚠️ {join_some(down)}."] if down else lines
 
 
-def _party_lines(game: Game, resting: set[int]) -> list[Line]:
+def _request_party_lines(game: Game, resting: set[int]) -> list[Line]:
     sheets = game.sheets
     well = [c for c in game.campaign.in_camp if c.id in resting and sheets.is_well(c.sheet)]
     lines = [
@@ -254,9 +254,9 @@ def _requested_card(game: Game, rest: Rest) -> Card:
     request, sleepers = game.rest.request(), game.rest.sleepers
     resting = {c.id for c in sleepers}
     lines = [
-        (Strong(_waiting_for_gm(game.campaign)),),
+        (Strong(_waiting_for_gm_text(game.campaign)),),
         *request.lines,
-        *_party_lines(game, resting),
+        *_request_party_lines(game, resting),
         *_absent_lines(game, rest),
         *_warning_lines(game.campaign, request.warnings),
         *_orders_line(game, sleepers),
@@ -291,7 +291,7 @@ def _approved_card(game: Game, rest: Rest, view: RestView, deadline: Deadline | 
     controls, calls = view.controls, calls_by_button(view)
     asks = _call_lines(campaign, calls, controls.medics_turn)
     lines = [
-        *(asks or [(Strong(_waiting_for_gm(campaign)),)]),
+        *(asks or [(Strong(_waiting_for_gm_text(campaign)),)]),
         *_needs_gm_warning(game, view.statuses),
         *story.character_lines(game, view),
         *_absent_lines(game, rest),

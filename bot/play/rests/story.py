@@ -37,7 +37,7 @@ def awaited(statuses: Mapping[int, MemberStatus]) -> tuple[int, ...]:
     return tuple(id for id, status in statuses.items() if status.awaited)
 
 
-def _stories(rest: Rest) -> dict[int, list[Event]]:
+def _stories_by_id(rest: Rest) -> dict[int, list[Event]]:
     stories: dict[int, list[Event]] = defaultdict(list)
     for event in rest.events:
         if event.about:
@@ -57,7 +57,7 @@ def _starting_sheets(rest: Rest) -> dict[int, Any]:
 
 
 def _group_shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
-    """Given pairs of an id and a value, return each value that several ids hold once each."""
+    """Given (id, value) pairs, return the ids by value, where several ids have it once each."""
     holders = defaultdict(list)
     for id, thing in held:
         holders[thing].append(id)
@@ -65,10 +65,7 @@ def _group_shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
 
 
 def _group_meals(game: Game, rest: Rest) -> tuple[dict[int, Any], dict[str, list[int]]]:
-    """Find the meals that several characters had alike, so that one line can show them.
-
-    Return the starting sheets with those meals taken off, and each such line with its ids.
-    """
+    """Return the starting sheets less meals that several ate alike, and each such line's ids."""
     befores, eaten = _starting_sheets(rest), []
     for id, before in befores.items():
         now = game.sheets.gauges(game.campaign.characters[id].sheet)
@@ -100,7 +97,7 @@ def character_lines(game: Game, view: RestView) -> list[Line]:
     campaign = game.campaign
     assert campaign.rest
     rest, found, well = campaign.rest, list[Line](), []
-    stories, parts = _stories(rest), view.controls.parts or {}
+    stories, parts = _stories_by_id(rest), view.controls.parts or {}
     by_rules = [event for event in rest.events if event.about and event.kind == "house rule"]
     shared_rules = _group_shared((event.about[0], event.headline) for event in by_rules)
     befores, eaten = _group_meals(game, rest)
@@ -115,7 +112,7 @@ def character_lines(game: Game, view: RestView) -> list[Line]:
         if not (story or aside or to_act) and _is_well_and_unchanged(game, before, character.sheet):
             well.append(character.name)
             continue
-        # Their part of the plan says what they will spend, in place of all that they could.
+        # A member with a part in the plan shows that, in place of all that could be spent.
         line = game.sheets.line(character, before, aside, id in rest.members and id not in parts)
         if ending := parts.get(id) or ("" if status.by_orders else status.text.removesuffix(".")):
             line = (*line, f" · {ending}")
