@@ -75,7 +75,7 @@ class AllowDo(Do, frozen=True):
 
 
 class AcceptFeat(Offered, frozen=True):
-    """A patient's answer to an offer of the 2024 Healer feat, which spends their Hit Die."""
+    """The answer to an offer of the 2024 Healer feat, which spends the patient's Hit Die."""
 
     lasts = "until undo"
     story_label = "Healer feat"
@@ -110,7 +110,7 @@ class PlayPart(Action, frozen=True):
 
 
 class Spend(Action, frozen=True):
-    """Spend the number of Hit Dice picked in a menu. By default, ask `way` and use the largest."""
+    """Spend one Hit Die of `size`, or the number picked in a menu. With no `way` to roll, ask."""
 
     who: Who = None
     way: RollMode | None = None
@@ -147,17 +147,19 @@ class _HouseRulesAction(Action, frozen=True):
 
 
 class TickRules(_HouseRulesAction, frozen=True):
-    """Switch on the ready-made rules picked in a menu. `shown` has a bit for each that was on."""
+    """Apply a checklist menu of house rules. `shown` has a bit for each that was ticked."""
 
     shown: int
     topic: str = ""
 
 
 class ShowTicks(_HouseRulesAction, frozen=True):
-    """Show the menus of ready-made rules."""
+    """Show the checklists of house rules, by topic."""
 
 
 class ShowKinds(_HouseRulesAction, frozen=True):
+    """Show the page of that `kind` of rest, or else the list of kinds."""
+
     kind: str = ""
 
 

@@ -23,7 +23,7 @@ from bot.games.dnd5e.text import roll_text, rule_text
 
 
 def scene_for(turn: Turn5e, character: Character5e, by_bot: bool = False) -> Scene:
-    """Return the context for a character's formulas and rules, as the turn now has it."""
+    """Return the context for a character's formulas. `by_bot` never asks for the table's dice."""
     member = turn.campaign.resting.get(character.id)
     spent = len(member.progress.spent) if member else 0
     dice = turn.dice(character, by_bot)
@@ -31,16 +31,16 @@ def scene_for(turn: Turn5e, character: Character5e, by_bot: bool = False) -> Sce
 
 
 def _cannot_ask_afterwards(house: HouseRules, turn: Turn5e) -> bool:
-    """Return whether asking about a death could show the actor a roll, or let them shun one."""
+    """Return whether confirming a death afterwards could let a player see or reject a roll."""
     return not turn.actor.gm and bool(house.hides_saves or turn.move_as_rolled().rolled)
 
 
 def _confirm_if_risky(
     turn: Turn5e, character: Character5e, happened: Counter[str], scene: Scene
 ) -> None:
-    """Warn a player whose press sets off rules that could kill another's character.
+    """Ask a player to confirm if the events that `happened` could kill another's character.
 
-    It goes by the worst of luck and of hidden saves, before the rules roll anything.
+    It assumes the worst dice and hidden saves, and asks before the rules roll anything.
     """
     sheet = turn.sheets.at_worst(character.sheet)
     trials = [
@@ -110,7 +110,7 @@ def record_if_fired(
 
 
 def react(turn: Turn5e, character: Character5e, before: Sheet, trigger: Trigger | None) -> None:
-    """Run the house rules that are set off by the change from `before` to a character's sheet."""
+    """Run the house rules set off by a `trigger`, or by the change from `before` to the sheet."""
     house, trigger = turn.house, trigger or Trigger()
     member = turn.campaign.resting.get(character.id)
     if trigger.damage and member and (sleep := member.progress.sleep):
@@ -134,14 +134,14 @@ def react(turn: Turn5e, character: Character5e, before: Sheet, trigger: Trigger 
 
 
 def overturned(turn: Turn5e, character: Character5e, expected: Sheet) -> bool:
-    """Return whether house rules have left a character in another state than `expected`."""
+    """Return whether house rules changed `expected`'s being dead, dying, stable or conscious."""
     sheets = (expected, turn.current(character).sheet)
     was, now = ((s.dead, s.dying, s.stable, s.down) for s in sheets)
     return was != now
 
 
 def healed_trigger(before: Sheet, after: Sheet) -> Trigger | None:
-    """Return the trigger for `healed` rules, if a method of /heal has given HP back."""
+    """Return the trigger for `healed` rules if HP has risen, or else None."""
     return Trigger(("healed",)) if after.hp > before.hp else None
 
 

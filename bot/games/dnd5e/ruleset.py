@@ -61,6 +61,8 @@ from bot.play import place
 
 
 class RestRules5e(PlannedRest, RestRules[Sheet, Progress, Turn5e]):
+    """Fifth edition's open rest. `RestRules`, the base class, documents each method."""
+
     finishes_itself = True
 
     lost_by_done = statuses.lost_by_done
@@ -96,6 +98,8 @@ class RestRules5e(PlannedRest, RestRules[Sheet, Progress, Turn5e]):
 
 
 class Game5e(Game[Turn5e]):
+    """A fifth-edition campaign with its rules. `Game`, the base class, documents the overrides."""
+
     react = staticmethod(consequences.react)
     read_pasted = staticmethod(avrae.read_pasted)
 
@@ -134,7 +138,7 @@ class Game5e(Game[Turn5e]):
         return [Button("Skills…", own.SetSkill(character.id))] if self.house.skills else []
 
     def adapt_sheet(self, sheet: Sheet, source: "Game5e") -> Sheet:
-        """Return the sheet as if no time had passed. Stricter rules here do not kill them."""
+        """Move a sheet from `source` to this clock and rules, which stop short of killing it."""
         house, left, arrives = self.house, source.campaign.clock, self.campaign.clock
         sheet = limits.shift_to_clock(replace(sheet, over_max=None), left, arrives)
         for moment in ("rest_ended", "long_rest_ended", "joined", "woke"):
@@ -247,7 +251,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Odds: odds.show,
     actions.Traits: traits.traits,
     importing.Import: importing.run_import_step,
-    avrae.TakeSheet: avrae.take_sheet,
+    avrae.TakeSheet: avrae.resume_sheet_preview,
     **panel.COMMANDS,
     actions.Advance: time.advance,
     actions.GoTo: place.go_to,
@@ -260,7 +264,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     own.SetSkill: custom_action.set_skill,
     actions.ImportHelp: importing.import_help,
     actions.ReadMessage: avrae.read_message,
-    avrae.TakeHP: avrae.take_hp,
+    avrae.TakeHP: avrae.preview_or_save_hp,
     fights.PasteBack: fights.paste_back,
 }
 
@@ -271,6 +275,8 @@ def _read_file(data: bytes, name: str | None) -> Action:
 
 
 class FifthEdition(Ruleset):
+    """The ruleset of one preset. `Ruleset`, the base class, documents each member."""
+
     system = "dnd5e"
     campaign_type, game_type, turn_type = Campaign5e, Game5e, Turn5e
     commands = _COMMANDS

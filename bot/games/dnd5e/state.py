@@ -21,7 +21,7 @@ Rest5e = Rest[Sheet, Progress]
 class Turn5e(Turn[Sheet, Progress]):
     @cached_property
     def parts_played(self) -> set[int]:
-        """Return the ids of those whose part of a rest's plan this turn has played."""
+        """Return the ids of the members whose part of a rest's plan this turn has played."""
         return set()
 
     @property
@@ -35,5 +35,5 @@ def rules_of(preset: str, campaign: Campaign5e) -> HouseRules:
 
 
 def table_layer(campaign: Campaign5e) -> Layer:
-    """Return all that the table has set itself."""
+    """Return the layer of the table's own house rules and settings."""
     return replace(layer.parse_layer_strictly(campaign.house_rules), settings=campaign.settings)

@@ -67,7 +67,7 @@ _MAX_HP_PARTS = {"max_hp": 1, "aid": 0, "feast": 0, "drained": 0}  # the least v
 _STATES = {state: state for state in ("dead", "alive", "stable", "dying")}
 
 
-def _with_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Sheet:
+def _with_life_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Sheet:
     if state == "dead":
         return hit_points.die(sheet)
     if sheet.dead:
@@ -86,7 +86,7 @@ def _with_death_saves(
     saves = read_change(field.title(), text, getattr(sheet, field), 0, limit)
     if saves < limit:
         return replace(sheet, **{field: saves})
-    return _with_state(sheet, "dead" if field == "failures" else "stable", house, dice)
+    return _with_life_state(sheet, "dead" if field == "failures" else "stable", house, dice)
 
 
 def _with_max_hp_part(sheet: Sheet, field: str, text: str, house: HouseRules) -> Sheet:
@@ -163,7 +163,7 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
         return _with_max_hp_part(sheet, field, text, house)
     match field:
         case "state":
-            return _with_state(sheet, read_choice("a state", text, _STATES), house, dice)
+            return _with_life_state(sheet, read_choice("a state", text, _STATES), house, dice)
         case "hp":
             hp = read_change(label, text, sheet.hp, 0, sheet.status(house).max_hp)
             return hit_points.correct_hp(sheet, hp, house)
@@ -203,7 +203,7 @@ def adjust(character: Character5e, field: str, text: str, scene: Scene) -> Sheet
 
 
 def with_dying_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Dice) -> Sheet:
-    """Set Failures, Successes or Stable. It may kill or stabilise the character."""
+    """Return the sheet with Update HP's Failures, Successes or Stable set. It may kill."""
     if sheet.dead:
         if label == STABLE or value >= house.saves_to_live:
             raise Refusal("That many failures is death, so they cannot also be stable or dying.")

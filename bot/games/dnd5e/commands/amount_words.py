@@ -34,7 +34,7 @@ _OTHER_UNITS = re.compile(
 
 
 def _counter_words(house: HouseRules) -> dict[str, tuple[str, str]]:
-    """Return the campaign's counters as unknown words, since `3 poison` may then mean a counter."""
+    """Return vocabulary that marks counters' names unknown, as `3 poison` may mean a counter."""
     names = [name.replace("_", " ") for name in house.counters]
     forms = [form for name in names for form in (name, name.removesuffix("s"))]
     return {name: ("unknown", "") for name in forms if name not in potions.WORDS}
@@ -61,7 +61,7 @@ def _refuse_knockout_if_down(amount: Amount, victims: Sequence[Character5e]) -> 
 
 
 def read_healing(turn: Turn5e, action: Heal, patients: Sequence[Character5e], text: str) -> Amount:
-    """Parse an amount of healing, with the words that the action's method knows."""
+    """Parse an amount of healing, allowing the words that suit the action's method."""
     method, local = action.method, _counter_words(turn.house)
     known = _HEALING if method in (None, "magic") else _BOOSTS
     vocabulary = Vocabulary(
@@ -75,12 +75,12 @@ def read_healing(turn: Turn5e, action: Heal, patients: Sequence[Character5e], te
 
 
 def method_of(amount: Amount) -> str:
-    """Return the method of /heal that an amount's words or option chose."""
+    """Return the method of /heal that an amount's words or option chose, or else "magic"."""
     return next(iter(amount.meanings), "magic")
 
 
 def _one_target_buttons(turn: Turn5e, unit: str, n: int, character: Character5e) -> list[Button]:
-    """Return buttons that apply `n` of a counter, kit uses or Hit Dice to the character."""
+    """Return buttons that apply `n` of the `unit`, if it is a counter, kit uses or Hit Dice."""
     found, id = _OTHER_UNITS.match(unit), character.id
     for name, current in character.sheet.counter_values(turn.house).items():
         if unit and f"{unit}_".startswith((f"{name}_", f"{name.removesuffix('s')}_")):

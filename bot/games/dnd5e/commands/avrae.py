@@ -72,7 +72,7 @@ def _match_characters(turn: Turn5e, findings: HPReport) -> list[_Match]:
 
 
 def _teammates_with_other_hp(turn: Turn5e, findings: HPReport) -> list[Character5e]:
-    """Return the characters whose HP differ in the message, but whom this user may not update."""
+    """Return characters whom this user may not update, and whose HP the message shows as stale."""
     found = []
     for each in _match_characters(turn, findings):
         character, reported = each.character, each.combatant and each.combatant.hit_points
@@ -115,7 +115,7 @@ class TakeHP(Action, frozen=True):
 
 
 class _Update(Struct, frozen=True):
-    """New HP for one character. One with a `doubt` is saved only by the button that names them."""
+    """New HP for one character. One with a `doubt` is saved only if the user confirms it."""
 
     character: Character5e
     values: Values
@@ -172,7 +172,7 @@ def _max_hp_explanations(sheet: Sheet, maximum: int) -> dict[str, int]:
 
 
 def _death_save_values(saves: DeathSaves, gauges: Values, sheet: Sheet) -> dict[str, Gauge]:
-    """Return the values that record these saves, under the campaign's counts to live and die."""
+    """Return the Update HP values that record these saves, within this table's limits."""
     kills = saves.failures >= (to_die := gauges["Failures"].full or 0)
     failures = {"Failures": Gauge(min(saves.failures, to_die))}
     if saves.successes >= (gauges["Successes"].full or 0):
@@ -189,7 +189,7 @@ def _death_save_doubts(before: Sheet, after: Sheet) -> list[str]:
     return []
 
 
-def _hp_values(reported: HitPoints, full: int) -> dict[str, Gauge]:
+def _checked_hp_values(reported: HitPoints, full: int) -> dict[str, Gauge]:
     if reported.maximum is None and reported.current > full:
         raise Refusal(f"{reported.current} HP is above their maximum of {full}.")
     if max(reported.temporary or 0, reported.maximum or 0) > MAX_AMOUNT:
@@ -199,7 +199,10 @@ def _hp_values(reported: HitPoints, full: int) -> dict[str, Gauge]:
 
 
 def _plan_update(turn: Turn5e, found: _Match, answer: str | None) -> _Update | _MaxHPMismatch:
-    """Return one character's update, or a mismatch to ask about. Refuse with why to skip them."""
+    """Return one character's update, or a max HP mismatch that `answer` does not settle.
+
+    Raise a `Refusal` with the reason if the character must be skipped.
+    """
     character, combatant = found.character, found.combatant
     _require_updatable(turn, character)
     if combatant is None:
@@ -210,7 +213,7 @@ def _plan_update(turn: Turn5e, found: _Match, answer: str | None) -> _Update | _
     before: Sheet = updating.sheet_to_update(turn, character)
     gauges = updating.gauges_of(turn, character)
     full, notes = gauges["HP"].full or 0, []
-    values = _hp_values(reported, full)
+    values = _checked_hp_values(reported, full)
 
     differs = f"maximum, {reported.maximum} there and {full} here."
     if reported.maximum in (before.max_hp, before.adjusted_max_hp) and reported.maximum != full:
@@ -226,7 +229,7 @@ def _plan_update(turn: Turn5e, found: _Match, answer: str | None) -> _Update | _
         part = {answer: Gauge(parts[answer])}
         changed = updating.preview_values(turn, character, part)
         full = turn.sheets.gauges(changed)["HP"].full or 0
-        values = part | _hp_values(reported, full)
+        values = part | _checked_hp_values(reported, full)
         notes.append(f"{_PARTS_OF_MAX_HP[answer]} {getattr(before, answer)} → {parts[answer]}")
 
     hidden = updating.is_hidden(turn, character, gauges["Failures"])
@@ -241,8 +244,8 @@ def _plan_update(turn: Turn5e, found: _Match, answer: str | None) -> _Update | _
     return _Update(character, values, before, after, notes, " ".join(doubts), skips_saves)
 
 
-def _list_in_lines(what: str, names: Sequence[str]) -> list[str]:
-    """Return lines that list every name, since one long line would be cut short."""
+def _format_name_lines(what: str, names: Sequence[str]) -> list[str]:
+    """Return the names on several lines led by `what`, as one long line would be cut short."""
     starts = range(0, len(names), _NAMES_ON_A_LINE)
     return [f"{what}: {join_and(names[at : at + _NAMES_ON_A_LINE])}." for at in starts]
 
@@ -258,9 +261,9 @@ def _describe_unmatched(turn: Turn5e, findings: HPReport) -> list[str]:
     names = [*(combatant.name for combatant in findings.combatants), *findings.unclear]
     unmatched = [quoted(name) for name in names if name_key(name) not in taken]
     missing = [c.name for c in turn.campaign.living if turn.may_act_for(c) and c.id not in found]
-    lines = _list_in_lines("⚠️ Not found", missing) if unmatched or findings.is_tracker else []
-    lines += _list_in_lines("No match in /party", unmatched)
-    lines += _list_in_lines("No HP that I can read", [quoted(name) for name in findings.unread])
+    lines = _format_name_lines("⚠️ Not found", missing) if unmatched or findings.is_tracker else []
+    lines += _format_name_lines("No match in /party", unmatched)
+    lines += _format_name_lines("No HP that I can read", [quoted(name) for name in findings.unread])
     if missing and findings.groups:
         groups = join_and([quoted(name) for name in findings.groups])
         lines.append(
@@ -325,7 +328,7 @@ def _max_hp_question(action: TakeHP, mismatch: _MaxHPMismatch) -> tuple[Section,
     return Section(f"Why has {name} another maximum?", [line]), buttons
 
 
-def _preview(turn: Turn5e, action: TakeHP, plan: _Plan, note: str) -> Card:
+def _hp_preview_card(turn: Turn5e, action: TakeHP, plan: _Plan, note: str) -> Card:
     sure = [update for update in plan.updates if not update.doubt]
     doubtful = [update for update in plan.updates if update.doubt]
     save = replace(action, shown=plan.checksum, doubtful_too=False)
@@ -347,7 +350,7 @@ def _preview(turn: Turn5e, action: TakeHP, plan: _Plan, note: str) -> Card:
     return Card("From Avrae", lines, sections, controls, footer, private=True)
 
 
-def _save(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
+def _save_hp_updates(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
     updates = [update for update in plan.updates if action.doubtful_too or not update.doubt]
     # An earlier update does not vouch for someone whose HP this message could not give.
     outdated = [mismatch.character for mismatch in plan.mismatches if mismatch.character.hp_updated]
@@ -369,17 +372,17 @@ def _save(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
     return replace(card, sections=_skipped_section(turn, action.findings, plan), controls=controls)
 
 
-def take_hp(turn: Turn5e, action: TakeHP) -> Card:
+def preview_or_save_hp(turn: Turn5e, action: TakeHP) -> Card:
     plan = _plan_updates(turn, action)
     if plan.checksum != action.shown:
-        return _preview(turn, action, plan, _UNSAVED if action.shown is None else _CHANGED)
-    return fights.with_offer(turn, _save(turn, action, plan))
+        return _hp_preview_card(turn, action, plan, _UNSAVED if action.shown is None else _CHANGED)
+    return fights.with_offer(turn, _save_hp_updates(turn, action, plan))
 
 
 class TakeSheet(Action, frozen=True):
-    """Preview a sheet, with the Hit Dice that have been answered so far.
+    """Preview a sheet from Avrae, with the Hit Dice that have been answered so far.
 
-    It carries no notes: a command that is spelt in an action is taken for a user's, and not linked.
+    `numbers` has no notes: a command named in an action counts as user text, and is not linked.
     """
 
     lasts = "campaign"
@@ -387,7 +390,6 @@ class TakeSheet(Action, frozen=True):
 
 
 def _ask_for_missing_hit_die(numbers: AvraeCharacter) -> None:
-    """Ask for the Hit Die of the first class that has none."""
     for index, unknown in enumerate(numbers.classes):
         if not unknown.die:
             buttons, classes = [], list(numbers.classes)
@@ -400,7 +402,7 @@ def _ask_for_missing_hit_die(numbers: AvraeCharacter) -> None:
 
 
 def _duplicate_warning(turn: Turn5e, name: str) -> list[str]:
-    """Return a note if the sheet would make a second copy of someone with a shorter name."""
+    """Return a warning if the sheet makes a new character with a variant of an existing name."""
     everyone = turn.campaign.characters.values()
     near = [c.name for c in everyone if _is_name_variant(name_key(c.name), name_key(name))]
     if not near or namesake(turn.campaign, name):
@@ -420,14 +422,15 @@ def _preview_sheet(turn: Turn5e, numbers: AvraeCharacter) -> Card:
     return importing.run_import_step(turn, importing.Import(reading))
 
 
-def take_sheet(turn: Turn5e, action: TakeSheet) -> Card:
+def resume_sheet_preview(turn: Turn5e, action: TakeSheet) -> Card:
     return _preview_sheet(turn, avrae_sheet.with_notes(action.numbers))
 
 
 def read_message(turn: Turn5e, action: ReadMessage) -> Card:
+    """Handle Read into Respite: preview the message's character sheet, or else its HP."""
     if numbers := avrae_sheet.read_sheet(action.message):
         return _preview_sheet(turn, numbers)
-    return take_hp(turn, TakeHP(avrae_hp.read_hit_points(action.message)))
+    return preview_or_save_hp(turn, TakeHP(avrae_hp.read_hit_points(action.message)))
 
 
 def read_pasted(turn: Turn5e, text: str) -> Card | None:
@@ -446,5 +449,5 @@ def read_pasted(turn: Turn5e, text: str) -> Card | None:
     plan = _plan_updates(turn, action)
     unchanged = all(update.after == update.before for update in plan.updates)
     if any(update.doubt for update in plan.updates) or (plan.mismatches and unchanged):
-        return _preview(turn, action, plan, _UNSAVED)
-    return _save(turn, action, plan)
+        return _hp_preview_card(turn, action, plan, _UNSAVED)
+    return _save_hp_updates(turn, action, plan)

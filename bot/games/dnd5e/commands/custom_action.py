@@ -67,7 +67,7 @@ def _choose_doer(
     """Return who takes the action: the character named, or the active one if able, or else ask."""
     campaign, active = turn.campaign, choose.active(turn.campaign, turn.actor)
 
-    def hindrance(character: Character5e) -> str | None:
+    def why_unable(character: Character5e) -> str | None:
         return why_unavailable(action, character, campaign, turn.house, patient)
 
     def skill_note(character: Character5e) -> str:
@@ -77,16 +77,16 @@ def _choose_doer(
     def with_doer(id: int) -> Do:
         return replace(do, who=id)
 
-    if do.who is None and (active is None or hindrance(active)):
+    if do.who is None and (active is None or why_unable(active)):
         controlled = [c for c in campaign.living if turn.may_act_for(c)]
-        if able := [c for c in controlled if not hindrance(c)]:
+        if able := [c for c in controlled if not why_unable(c)]:
             note = skill_note if action.skill else None
             choose.ask_who(f"{action.rule.name}: who?", able, with_doer, note)
         if controlled and active is None:
-            reasons = list(dict.fromkeys(filter(None, map(hindrance, controlled))))
+            reasons = list(dict.fromkeys(filter(None, map(why_unable, controlled))))
             raise Refusal("\n".join(reasons[:5]))
     character = choose.own_character(turn, do.who, with_doer)
-    if why := hindrance(character):
+    if why := why_unable(character):
         raise Refusal(why)
     return character
 
@@ -127,7 +127,7 @@ def _describe_death_risk(name: str, trials: Sequence[RuleResult], house: HouseRu
 
 
 def _scene_for_patient(turn: Turn5e, patient: Character5e) -> Scene:
-    """Return the context for the action's formulas. It can only heal another's character."""
+    """Return the context for the action's formulas. On another's character, they may only heal."""
     scene = consequences.scene_for(turn, patient)
     return replace(scene, only_heals=not turn.may_act_for(patient))
 
@@ -141,7 +141,7 @@ def _confirm_risks(
 ) -> None:
     """Before any roll, ask to confirm if the action could kill, or end a rest's treatment.
 
-    It is tried with the best and worst dice, and the best and worst hidden death saves.
+    The action is tried with the best and worst dice, and the best and worst hidden death saves.
     """
     house, scene = turn.house, _scene_for_patient(turn, patient)
     sheets = [turn.sheets.at_worst(patient.sheet)]

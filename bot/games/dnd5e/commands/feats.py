@@ -35,7 +35,7 @@ def field_dice_allowed(house: HouseRules, campaign: Campaign5e, character: Chara
 
 
 def _field_dice_offered(turn: Turn5e, character: Character5e) -> int:
-    """Return the most Hit Dice to offer. A `field_dice` formula with dice is rolled afterwards."""
+    """Return the most Hit Dice to offer: all that are left, if `field_dice` is yet to be rolled."""
     left = len(character.sheet.dice_left)
     if turn.house.field_dice.has_dice:
         return left
@@ -91,7 +91,6 @@ def why_no_healer_feat(house: HouseRules, patient: Character5e, healer: Characte
 def why_no_durable_die(
     house: HouseRules, campaign: Campaign5e, character: Character5e
 ) -> str | None:
-    """Return why the character cannot spend a Hit Die by the Durable feat, or None if they can."""
     if feats.has_speedy_recovery(character.sheet, house):
         reason = _why_no_hit_die(house, character)
         if not reason and _dice_need_kit(house, campaign, character):
@@ -138,7 +137,7 @@ def buttons(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> l
 
 
 def _confirm_die_in_rest(turn: Turn5e, character: Character5e, bonus: int) -> None:
-    """Ask first if the feat's die would end treatment, or its bonus is less than the rest's."""
+    """In a rest, ask first if the feat's die ends treatment, or its `bonus` is below the rest's."""
     if not is_resting(turn.campaign, character):
         return
     patient, lines = OpenRest.of(turn).patient(character), []
@@ -152,26 +151,26 @@ def _confirm_die_in_rest(turn: Turn5e, character: Character5e, bonus: int) -> No
         confirm(turn.move, "Spend the die this way?", lines, "Go ahead")
 
 
-def _record_in_rest(turn: Turn5e, patient: Character5e, mended: FeatHealing, kit: bool) -> None:
-    """If the patient is resting, add the feat's die and any kit to their progress and story."""
+def _record_in_rest(turn: Turn5e, patient: Character5e, healing: FeatHealing, kit: bool) -> None:
+    """If the patient is resting, record the feat in the rest. `kit` means Healer, not Durable."""
     if patient.id not in turn.campaign.resting:
         return
     progress = turn.rest.members[patient.id].progress
     if kit and _dice_need_kit(turn.house, turn.campaign, patient):
         progress = replace(progress, kit=True)
-    if mended.used_hit_die:
-        progress = progress.with_spent(mended.die.size)
+    if healing.used_hit_die:
+        progress = progress.with_spent(healing.die.size)
     turn.change_member(patient, progress=progress)
-    gain = mended.sheet.hp - patient.sheet.hp
+    gain = healing.sheet.hp - patient.sheet.hp
     turn.add_to_story(f"{'Healer feat' if kit else 'Durable'} {signed(gain)}", patient, hp=gain)
 
 
 def _apply_feat(
-    turn: Turn5e, patient: Character5e, healer: Character5e | None, mended: FeatHealing
+    turn: Turn5e, patient: Character5e, healer: Character5e | None, healing: FeatHealing
 ) -> Card:
     """Store and log a feat's healing, and return its card. With no healer, it is Durable."""
-    die, title = mended.die, f"Durable: {patient.name} spends a Hit Die"
-    turn.set_sheet(patient, mended.sheet)
+    die, title = healing.die, f"Durable: {patient.name} spends a Hit Die"
+    turn.set_sheet(patient, healing.sheet)
     traits = roll_text.hit_die_traits([die])
     if len(die.faces) > 1:
         traits.append("a 1 was rolled again")
@@ -183,8 +182,8 @@ def _apply_feat(
         kits_left = spend_kit(turn, healer)
         if healer.id != patient.id:  # or else the patient's line shows the kits
             lines.insert(0, kits_left)
-    _record_in_rest(turn, patient, mended, kit=healer is not None)
-    healed = consequences.healed_trigger(patient.sheet, mended.sheet)
+    _record_in_rest(turn, patient, healing, kit=healer is not None)
+    healed = consequences.healed_trigger(patient.sheet, healing.sheet)
     turn.log(title, [dice_line], patient, healer, trigger=healed)
     if patient.id in turn.campaign.resting:  # a first die earns Song of Rest and the like
         spending = Spending(turn, patient)
@@ -196,11 +195,11 @@ def _apply_feat(
 def _roll_healer_feat(turn: Turn5e, patient: Character5e, healer: Character5e) -> Card:
     dice = turn.dice(patient, by=healer)
     if turn.house.edition.healer == "heals a d6":
-        mended = feats.healer_2014(patient.sheet, turn.house, dice)
+        healing = feats.healer_2014(patient.sheet, turn.house, dice)
     else:
         _confirm_die_in_rest(turn, patient, healer.sheet.proficiency)
-        mended = feats.healer_2024(patient.sheet, healer.sheet, turn.house, dice)
-    return _apply_feat(turn, patient, healer, mended)
+        healing = feats.healer_2024(patient.sheet, healer.sheet, turn.house, dice)
+    return _apply_feat(turn, patient, healer, healing)
 
 
 def use_healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
@@ -258,5 +257,5 @@ def spend_hit_dice(turn: Turn5e, action: Heal, character: Character5e) -> Card:
     if reason := why_no_durable_die(turn.house, turn.campaign, character):
         raise Refusal(reason)
     _confirm_die_in_rest(turn, character, bonus=0)
-    mended = feats.speedy_recovery(character.sheet, turn.house, turn.dice(character))
-    return _apply_feat(turn, character, None, mended)
+    healing = feats.speedy_recovery(character.sheet, turn.house, turn.dice(character))
+    return _apply_feat(turn, character, None, healing)

@@ -31,7 +31,7 @@ from bot.play.names import find
 
 
 def _save_outcomes(sheet: Sheet, scene: Scene, situation: Situation) -> dict[Sheet, Fraction]:
-    """Return the chance of each sheet after one death save. The hours to wake do not matter."""
+    """Return the chance of each sheet after one death save, ignoring the roll for hours to wake."""
     ends: dict[Sheet, Fraction] = defaultdict(Fraction)
     save = d20.death_save(sheet, scene, situation)
     for (counted, passed), chance in d20.outcome_chances(save).items():
@@ -97,6 +97,7 @@ def describe_chances(patient: Sheet, method: str, wakes: Fraction, still_dying: 
 
 
 def _choose_patient(turn: Turn5e, action: GiveFirstAid) -> Character5e:
+    """Return the patient named, or the only one dying, or ask. Refuse if first aid is no use."""
     if action.patient is not None:
         patient = find(turn.campaign, action.patient)
     elif len(down := [c for c in turn.campaign.present if c.sheet.dying]) == 1:
@@ -174,7 +175,7 @@ def _describe_result(aided: FirstAidResult, house: HouseRules) -> tuple[str, lis
 def _describe_final_result(
     turn: Turn5e, patient: Character5e, aided: FirstAidResult
 ) -> tuple[str, list[str], Tone]:
-    """Return the card's verb, closing lines and tone, after house rules have changed the result."""
+    """Return the card's verb, closing lines and tone, allowing for what house rules then did."""
     now = turn.current(patient).sheet
     if not overturned(turn, patient, aided.sheet):
         verb, lines = _describe_result(replace(aided, sheet=now), turn.house)
@@ -183,7 +184,7 @@ def _describe_final_result(
     return "tends", lines, "warning" if now.dead or now.dying else "good"
 
 
-def _spare_the_dying(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Card:
+def _cast_spare_the_dying(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Card:
     if not patient.sheet.dying:
         raise Refusal(
             f"{patient.name} is already stable. Wake them with the method magic, or wait for /rest."
@@ -208,13 +209,13 @@ def first_aid(turn: Turn5e, action: GiveFirstAid) -> Card:
     def check_by(healer: Character5e) -> D20:
         return d20.medicine_check(healer.sheet, turn.house, situation)
 
-    def describe(healer: Character5e) -> str:
+    def format_healer_odds(healer: Character5e) -> str:
         return f"{percent(d20.pass_chance(check_by(healer)))}, Kits {healer.sheet.kits}"
 
     if action.method == "stabilise":
         caster = choose.magic_healer(turn, action.healer, with_healer)
-        return _spare_the_dying(turn, patient, caster)
-    healer = choose.choose_healer(turn, action.healer, with_healer, describe)
+        return _cast_spare_the_dying(turn, patient, caster)
+    healer = choose.choose_healer(turn, action.healer, with_healer, format_healer_odds)
     if action.method is None:
         _ask_method(turn, with_healer(healer.id), patient, healer)
     _require_useful_method(turn.house, patient, healer, action.method)

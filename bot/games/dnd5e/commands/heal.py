@@ -15,7 +15,7 @@ from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import GiveFirstAid, Treat
 from bot.games.dnd5e.commands import feats, first_aid, injuries, magic, treating
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.advice import PatientCase
 from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
 from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.state import Campaign5e, Character5e, Turn5e
@@ -24,7 +24,7 @@ from bot.play import amounts
 from bot.play.characters import choose
 
 
-def _potion_as_magic(action: Heal) -> Heal:
+def _rewrite_potion_as_magic(action: Heal) -> Heal:
     """Rewrite the method "potion" as the method "magic", with a potion for its amount."""
     if not action.method or read_choice("a method", action.method, METHODS) != "potion":
         return action
@@ -82,7 +82,7 @@ def _refuse_kit_or_check(turn: Turn5e, patient: Character5e) -> NoReturn:
 
 
 def _only_magic_helps(turn: Turn5e, action: Heal, patient: Character5e) -> bool:
-    """Return whether the patient has only an injury, or the healer is too weak to give aid."""
+    """Return whether the patient is at full HP but injured, or the healer too weak to give aid."""
     status = patient.sheet.status(turn.house)
     if status.needs_care and not (status.missing or patient.sheet.down):
         return True
@@ -120,7 +120,7 @@ def _heal_without_amount(turn: Turn5e, action: Heal, patient: Character5e) -> Ca
 
 def heal(turn: Turn5e, action: Heal) -> Card | PlacedCard:
     """Handle /heal: find the patients, and pass the action to the code for its method."""
-    action = _potion_as_magic(amounts.ask_for_blank_amount(turn, action))
+    action = _rewrite_potion_as_magic(amounts.ask_for_blank_amount(turn, action))
     method = _read_method(action)
     if action.patient is None and method in ("treat", "cure"):
         injuries.ask_for_patient(turn, replace(action, method=method))
@@ -153,7 +153,7 @@ def _kit_and_check_methods(
     if not healer.sheet.status(house).can_give_aid:
         return []
     if is_resting(campaign, patient):
-        case = Case(OpenRest(house, campaign), patient)
+        case = PatientCase(OpenRest(house, campaign), patient)
         left_out = choose.is_outside_rest(campaign, healer)
         can_treat = treatment.can_be_treated(case.patient) and not left_out
         return treating.available_methods(case, healer) if can_treat else []
@@ -165,7 +165,7 @@ def _kit_and_check_methods(
 def _hp_methods(
     house: HouseRules, campaign: Campaign5e, healer: Character5e, patient: Character5e
 ) -> list[str]:
-    """Return the methods by which the healer could restore this patient's HP, or stabilise them."""
+    """Return the methods by which the healer could restore the patient's HP, or stop the dying."""
     sheet, care = patient.sheet, _kit_and_check_methods(house, campaign, healer, patient)
     in_rest = patient.id in campaign.resting
     methods = [*care, "magic", "potion"] if in_rest else ["magic", "potion", *care]

@@ -51,7 +51,7 @@ class Import(Action, frozen=True):
 
 
 def _find_namesake(turn: Turn5e, reading: ImportedCharacter) -> tuple[str, Character5e | None]:
-    """Return the name to save under, and the existing character that the import would update."""
+    """Return the name to save under, and any character to update. Refuse if it is another's."""
     try:
         name = read_name(reading.name)
     except Refusal as problem:
@@ -66,13 +66,14 @@ def _find_namesake(turn: Turn5e, reading: ImportedCharacter) -> tuple[str, Chara
 
 
 def _may_take_hp(turn: Turn5e, existing: Character5e) -> bool:
-    """Return whether the file's HP may be taken. In a rest, that would lose what the rest gave."""
+    """Return whether the file's HP may replace ours: not for the dead, nor during a rest."""
     return not existing.sheet.dead and existing.id not in turn.campaign.resting
 
 
 def _build_sheet(
     turn: Turn5e, action: Import, values: Sequence[str], existing: Character5e | None
 ) -> Sheet:
+    """Return the sheet to save from the form's `values`: a new one, or `existing`'s revised."""
     house, state = turn.house, action.reading.state
     sheet = sheet_form.read_form(values)
     if existing is None:
@@ -87,7 +88,7 @@ def _build_sheet(
 
 
 def run_import_step(turn: Turn5e, action: Import) -> Card:
-    """Carry out one step of an import, or preview again if its target has changed."""
+    """Preview, edit or save an import. If the character to update has changed, preview again."""
     reading = action.reading
     name, existing = _find_namesake(turn, reading)
     values = action.edited or reading.form
@@ -110,12 +111,12 @@ def run_import_step(turn: Turn5e, action: Import) -> Card:
         values = turn.ask_form(Form(name, sheet_form.FORM, values), accept)
         action = replace(action, edited=values)
     if action.step != "save":
-        return _preview(turn, replace(action, step="preview"), name, values)
-    card = _save(turn, action, name, _build_sheet(turn, action, values, existing))
+        return _preview_card(turn, replace(action, step="preview"), name, values)
+    card = _save_character(turn, action, name, _build_sheet(turn, action, values, existing))
     return fights.with_offer(turn, card) if reading.medium == "sheet" else card
 
 
-def _save(turn: Turn5e, action: Import, name: str, sheet: Sheet) -> Card:
+def _save_character(turn: Turn5e, action: Import, name: str, sheet: Sheet) -> Card:
     reading = action.reading
     if existing := namesake(turn.campaign, name):
         if action.take_hp:
@@ -170,8 +171,7 @@ def _changes_section(turn: Turn5e, existing: Character5e, sheet: Sheet, action: 
     return Section("What Save changes", lines)
 
 
-def _max_hp_buttons(action: Import, values: tuple[str, ...]) -> list[Button]:
-    """Return a button for any other reading of an ambiguous max HP."""
+def _alternative_max_hp_buttons(action: Import, values: tuple[str, ...]) -> list[Button]:
     others = [hp for hp in map(str, action.reading.max_hp_choices) if hp != values[0]]
     return [Button(f"Use max HP {hp}", replace(action, edited=(hp, *values[1:]))) for hp in others]
 
@@ -188,9 +188,9 @@ def _hp_buttons(turn: Turn5e, action: Import, existing: Character5e, sheet: Shee
     return [take] if hp != sheet.hp else []
 
 
-def _preview(turn: Turn5e, action: Import, name: str, values: tuple[str, ...]) -> Card:
+def _preview_card(turn: Turn5e, action: Import, name: str, values: tuple[str, ...]) -> Card:
     reading, existing = action.reading, namesake(turn.campaign, name)
-    notes, alternatives = list(reading.notes), _max_hp_buttons(action, values)
+    notes, alternatives = list(reading.notes), _alternative_max_hp_buttons(action, values)
     buttons = [Button("Edit", replace(action, step="edit"), "primary"), Button("Cancel", Cancel())]
     try:
         sheet = _build_sheet(turn, action, values, existing)

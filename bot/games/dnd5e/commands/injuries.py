@@ -56,6 +56,7 @@ def _choose_injury(
 
 
 def _replace_injury(turn: Turn5e, patient: Character5e, old: Injury, new: Injury | None) -> None:
+    """Replace the injury `old` on the patient's sheet, or remove it if `new` is None."""
     injuries = list(patient.sheet.injuries)
     index = injuries.index(old)
     injuries[index : index + 1] = [new] if new else []

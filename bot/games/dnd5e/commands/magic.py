@@ -51,7 +51,7 @@ def _read_amount(
 
 
 def _apply_potion_rule(turn: Turn5e, amount: Amount, by_another: bool) -> Amount:
-    """Have a potion rolled or maximised, by the `potions` rule, unless its amount says which."""
+    """Mark a potion as rolled or maximised by the `potions` rule, which may need a question."""
     is_undecided = amount.is_potion and amount.expression.has_dice and not amount.dice
     if turn.house.potions == "rolled" or not is_undecided:
         return amount
@@ -68,7 +68,7 @@ def _apply_potion_rule(turn: Turn5e, amount: Amount, by_another: bool) -> Amount
 
 
 def _healed_sheet(sheet: Sheet, method: str, amount: int, house: HouseRules) -> tuple[Sheet, str]:
-    """Return the sheet after the method, and any sentence on why it gained less than the amount."""
+    """Return the sheet after the method, and any note that such boosts do not add up."""
     if method == "temp":
         why = "Temporary HP do not add up: the higher stands." if sheet.temp else ""
         return hit_points.gain_temp_hp(sheet, amount), why
@@ -167,7 +167,7 @@ def _require_dead(patient: Character5e) -> None:
 def ask_gm_to_approve(
     turn: Turn5e, headline: str, lines: Sequence[str], answer: _Approval, *about: Character5e
 ) -> Card:
-    """Log a player's request, and return a card with Approve and Deny for a GM."""
+    """Log a player's request `about` those characters, and return a card with Approve and Deny."""
     denial = replace(answer, allowed=False)
     buttons = [Button("Approve", answer, "good"), Button("Deny", denial, "danger")]
     turn.log(headline, lines, *about)

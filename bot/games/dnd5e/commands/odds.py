@@ -13,7 +13,7 @@ from bot.games.dnd5e.commands import first_aid
 from bot.games.dnd5e.house_rules.kinds import format_duration
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rests import advice, prospects
-from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.advice import PatientCase
 from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
 from bot.games.dnd5e.rests.prospects import Treatment
 from bot.games.dnd5e.rules import recovery, sleeplessness
@@ -134,7 +134,7 @@ def _rest_odds(
             lines.append((Strong(f"{title}:"), " they would not be in it."))
             continue
         patient = rest.patient(character)
-        treatments = Case(rest, character).treatments()
+        treatments = PatientCase(rest, character).treatments()
         best, full = _best_treatment(treatments), patient.status.max_hp
         before_rest = rest.members[character.id].before
         lines.append(_describe_rest(title, patient, best, treatments[0], before_rest))

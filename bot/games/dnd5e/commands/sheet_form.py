@@ -84,7 +84,7 @@ def form_values(sheet: Sheet) -> list[str]:
 
 
 def _with_max_hp(sheet: Sheet, max_hp: int, house: HouseRules) -> Sheet:
-    """Change max HP and keep the damage taken, without waking the character or felling them."""
+    """Change max HP and keep the damage taken, but never move HP to or from 0."""
     new = replace(sheet, max_hp=max_hp)
     new = replace(new, drained=min(new.drained, max_hp - 1)) if new.adjusted_max_hp <= 0 else new
     hp = max(1, new.status(house).max_hp - sheet.status(house).missing)
@@ -92,7 +92,7 @@ def _with_max_hp(sheet: Sheet, max_hp: int, house: HouseRules) -> Sheet:
 
 
 def revise(old: Sheet, new: Sheet, house: HouseRules, by_gm: bool) -> Sheet:
-    """Return the old sheet with the form's new numbers, keeping damage taken and dice spent."""
+    """Return `old` with the form's numbers. Only a GM's edit may lose damage or spent dice."""
     sheet = replace_pools(_with_max_hp(old, new.max_hp, house), new.dice)
     # Otherwise shrinking a sheet and growing it again would refill it.
     taken = old.status(house).missing

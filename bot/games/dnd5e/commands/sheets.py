@@ -42,6 +42,8 @@ def _impossible_states(sheet: Sheet, house: HouseRules) -> Iterator[str]:
 
 
 class Sheets5e(SheetText):
+    """Fifth edition's sheets in one campaign. `Sheets`, the base class, documents each method."""
+
     form = sheet_form.FORM
     read_form = staticmethod(sheet_form.read_form)
     form_values = staticmethod(sheet_form.form_values)

@@ -52,8 +52,8 @@ def _parse_changes(text: str, house: HouseRules) -> dict[str, int]:
     return dict(found)
 
 
-def _taker_fields(turn: Turn5e, holders: list[Character5e], pronoun: str) -> list[Field]:
-    """Return a form's field for whom to hand something over to, if there is anyone else."""
+def _recipient_fields(turn: Turn5e, holders: list[Character5e], pronoun: str) -> list[Field]:
+    """Return a form's "Give to" field, or no field if there is nobody else to give to."""
     others = tuple(Option(c.name, str(c.id)) for c in turn.campaign.living if [c] != holders)
     hint = f"Nobody, unless you are handing {pronoun} over"
     return [Field(f"Give {pronoun} to", hint, required=False, options=others)] if others else []
@@ -70,7 +70,7 @@ def _ask_for_supplies(turn: Turn5e, action: Supplies) -> Supplies:
     fields = [
         Field("How much, for each", f"+12 {example}, or -3 {example}"),
         Field("Whose", options=options, many=True),
-        *_taker_fields(turn, holders, "it"),
+        *_recipient_fields(turn, holders, "it"),
     ]
 
     def read(answers: Sequence[str]) -> Supplies:
@@ -83,7 +83,7 @@ def _ask_for_supplies(turn: Turn5e, action: Supplies) -> Supplies:
     return turn.ask_form(Form("Supplies", fields), read)
 
 
-def _add_supply(turn: Turn5e, character: Character5e, name: str, n: int) -> None:
+def _add_or_remove_supply(turn: Turn5e, character: Character5e, name: str, n: int) -> None:
     sheet = turn.current(character).sheet
     has = sheet.counter_values(turn.house)[name]
     if n == _ALL:
@@ -128,9 +128,9 @@ def supplies(turn: Turn5e, action: Supplies) -> Card:
         raise Refusal(f"They have no {format_names(list(amounts))}, so nothing changed.")
     for name, n in amounts.items():
         for holder in holders:
-            _add_supply(turn, holder, name, -n if takers else n)
+            _add_or_remove_supply(turn, holder, name, -n if takers else n)
             for taker in takers:
-                _add_supply(turn, taker, name, n)
+                _add_or_remove_supply(turn, taker, name, n)
     who, several = join_some([c.name for c in holders]), len(holders) > 1
     if takers:
         what = join_and([format_amount(n, name) for name, n in amounts.items()])
@@ -165,7 +165,7 @@ def _add_kit_uses(turn: Turn5e, character: Character5e, amount: int) -> str:
 def _ask_for_kits(turn: Turn5e, holder: Character5e) -> Kits:
     turn.resolve_action(Kits(None, holder.id))
     fields = [Field("Uses", "10 for a new kit, or -1 to take one away")]
-    fields += _taker_fields(turn, [holder], "them")
+    fields += _recipient_fields(turn, [holder], "them")
 
     def read(answers: Sequence[str]) -> Kits:
         uses, taker = answers[0], "".join(answers[1:])

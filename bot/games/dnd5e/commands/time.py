@@ -34,6 +34,7 @@ _TRIAL_STEPS = 3_000_000  # most of a request's budget is left for the days them
 
 
 def _log_clock_move(turn: Turn5e, title: str, minutes: int) -> str:
+    """Log that the clock moves by `minutes`, and return the line with the old and new times."""
     start = turn.campaign.clock
     line = f"{turn.ruleset.clock.time(start)} → {turn.ruleset.clock.time(start + minutes)}"
     turn.log(title, [line])
@@ -52,7 +53,7 @@ def _finish_open_rest(turn: Turn5e) -> Card | None:
 
 
 def _choose_place(turn: Turn5e, action: Advance | Skip, minutes: int) -> list[Line]:
-    """Move the party to `action.where` and return any line about it. In a haven, ask if unsaid."""
+    """Move the party to `action.where`, or ask before a long stay in a haven. Return any line."""
     if action.where is not None:
         return [*place.move_party(turn, action.where)]
     if turn.campaign.haven and turn.house.place_matters and minutes >= DAY:
@@ -66,7 +67,7 @@ def _choose_place(turn: Turn5e, action: Advance | Skip, minutes: int) -> list[Li
 
 
 def _ask_about_sleep(turn: Turn5e, action: Advance, minutes: int) -> None:
-    """Ask whether the party sleeps in a day or more, if house rules make staying awake harmful."""
+    """Before a day or more passes, ask whether the party sleeps, if staying awake can harm it."""
     house = turn.house
     # In plain Healing Revisited, /time advance is meant to run the exhaustion clock: do not ask.
     is_plain_revisited = not (house.preset.rests_as_written or turn.campaign.house_rules)
@@ -127,7 +128,7 @@ def _describe_harms(before: Sheet, after: Sheet) -> list[str]:
 
 
 def _hunger_buttons(turn: Turn5e, missed: list[str]) -> list[Button]:
-    """Return buttons for getting supplies. A question saves nothing, so go by the turn's start."""
+    """Return buttons for getting the `missed` supplies, as the campaign was at the turn's start."""
     if turn.start.haven:
         return [SUPPLIES]
     foraging = action_text.foraging_buttons(turn.start, turn.house, missed)
@@ -137,7 +138,7 @@ def _hunger_buttons(turn: Turn5e, missed: list[str]) -> list[Button]:
 def _confirm_harm(
     turn: Turn5e, minutes: int, trial: Callable[[Dice, SheetObserver], object], skip: Skip | None
 ) -> list[int]:
-    """Try the time with the best and worst dice, and ask first if either leaves anyone worse off.
+    """Run `trial` with the best and worst dice, and ask first if either leaves anyone worse off.
 
     Return the ids of those who could die. A `skip` is offered again with fewer, safe days.
     """
@@ -233,7 +234,7 @@ def advance(turn: Turn5e, action: Advance) -> Card:
 
 
 def _record_downtime(turn: Turn5e, character: Character5e, result: Downtime) -> bool:
-    """Store and log a character's skipped days. Return whether the card should show them."""
+    """Store and log a character's skipped days. Return whether the card should show a change."""
     before = character.sheet
     if result.fell_on is not None:
         raise Refusal(
@@ -295,7 +296,7 @@ def _nightly_rest_kind(turn: Turn5e, typed: str | None) -> RestKind:
 
 
 def _simulate_safe_days(
-    turn: Turn5e, kind: RestKind, minutes: int, rules: bool
+    turn: Turn5e, kind: RestKind, minutes: int, runs_rules: bool
 ) -> tuple[dict[int, Downtime], int, str]:
     """Roll the days of a skip, stopping before a death or on the day that someone is left dying.
 
@@ -304,7 +305,7 @@ def _simulate_safe_days(
     start, why, party = turn.campaign.clock, "", {}
     dice = {c.id: ReplayDice(turn.dice(c, by_bot=True), purpose) for c in turn.campaign.present}
     for c in turn.campaign.present:
-        party[c.id] = c.sheet, Scene(turn.house, dice[c.id], start, runs_rules=rules)
+        party[c.id] = c.sheet, Scene(turn.house, dice[c.id], start, runs_rules=runs_rules)
     while minutes >= DAY:
         try:
             results = downtime.play_downtime(party, kind, start, minutes)
@@ -324,7 +325,7 @@ def _simulate_safe_days(
 
 
 def _skip_time(turn: Turn5e, action: Skip, asked: int, lines: list[Line]) -> Card:
-    """Pass `asked` minutes with a rest each night. `lines` go first on the card."""
+    """Pass up to `asked` minutes with a rest each night. `lines` go first on the card."""
     kind, rules = _nightly_rest_kind(turn, action.kind), action.rules
     if stopped := _finish_open_rest(turn):
         return stopped

@@ -88,7 +88,7 @@ def _ask_value(turn: Turn5e, character: Character5e, name: str) -> str:
 
 
 def traits(turn: Turn5e, action: actions.Traits) -> Card:
-    """Handle /character traits: set one trait, or show the menu of them all."""
+    """Handle /character traits: set one trait, or show the menu of traits."""
     character = choose.own_character(turn, action.who, lambda id: replace(action, who=id))
     action = replace(action, who=character.id)
     turn.resolve_action(action)

@@ -15,7 +15,7 @@ from bot.games.dnd5e.actions import Treat
 from bot.games.dnd5e.commands import feats, injuries, magic
 from bot.games.dnd5e.commands.supplies import describe_kits, require_kit
 from bot.games.dnd5e.rests import accepting, advice, steps
-from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.advice import PatientCase
 from bot.games.dnd5e.rests.open_rest import OpenRest, is_resting
 from bot.games.dnd5e.rests.parts import describe_care
 from bot.games.dnd5e.rests.plans import PlannedRest
@@ -49,7 +49,7 @@ def _choose_kit_holder(rest: OpenRest, turn: Turn5e, action: Treat) -> Character
 
 
 def _ask_who_gets_a_kit(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
-    cases = [Case(rest, c) for c in rest.untreated]
+    cases = [PatientCase(rest, c) for c in rest.untreated]
     cases = [case for case in cases if case.can_take_kit]
     options = [(c.character, c.best_prospect(True), c.best_prospect(False)) for c in cases]
     if rest.kit_holders and not options:
@@ -65,7 +65,8 @@ def _ask_who_gets_a_kit(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn
     raise Ask("Who gets a kit?", lines, buttons)
 
 
-def _ask_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
+def _ask_next_question(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
+    """With no patient named, ask for the kit holder, the healer, the patient or the method."""
     if not (waiting := rest.untreated):
         raise Refusal(_NOBODY_TO_TREAT)
     if action.method == "kit" or not rest.has_checks:
@@ -74,16 +75,16 @@ def _ask_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> NoReturn:
         turn, action.healer, lambda id: replace(action, healer=id), roll_text.healer_stats
     )
     if len(waiting) == 1:
-        _ask_method(turn, action, healer, Case(rest, waiting[0]))
+        _ask_method(turn, action, healer, PatientCase(rest, waiting[0]))
     choose.ask_who(
         f"Whom does {healer.name} treat?",
         waiting,
         lambda id: replace(action, patient=id, healer=healer.id),
-        lambda c: f"{Case(rest, c).patient.missing} HP down",
+        lambda c: f"{PatientCase(rest, c).patient.missing} HP down",
     )
 
 
-def available_methods(case: Case, healer: Character5e) -> list[str]:
+def available_methods(case: PatientCase, healer: Character5e) -> list[str]:
     """Return the methods of treatment that this healer can give the patient."""
     has_kit = case.can_take_kit and healer.sheet.kits
     needs_kit = treatment.needs_kit_first(case.patient)
@@ -95,8 +96,8 @@ def available_methods(case: Case, healer: Character5e) -> list[str]:
     ]
 
 
-def _ask_method(turn: Turn5e, action: Treat, healer: Character5e, case: Case) -> NoReturn:
-    """Ask how to treat the patient. Each button has its average gain, and the plan's is first."""
+def _ask_method(turn: Turn5e, action: Treat, healer: Character5e, case: PatientCase) -> NoReturn:
+    """Ask how to treat the patient. Each button has its average gain; the planned one is first."""
     character, patient = case.character, case.patient
     situation = methods.read_situation(action.modifier, action.roll)
     step = PlannedRest.of(turn).step_for(character)
@@ -130,12 +131,12 @@ def _ask_method(turn: Turn5e, action: Treat, healer: Character5e, case: Case) ->
     raise Ask(question, lines, buttons, others, injuries.buttons(turn, character, healer.id))
 
 
-def _find_treatable_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> Case:
-    """Return the patient named. If no treatment can help them, refuse, or offer magic instead."""
+def _find_treatable_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> PatientCase:
+    """Return the named patient's case. If no treatment can help, refuse, or offer magic instead."""
     character = find(turn.campaign, action.patient or 0)
     if not is_resting(turn.campaign, character):
         raise Refusal(f"{character.name} is not resting now, so nothing was spent. Use /heal.")
-    case = Case(rest, character)
+    case = PatientCase(rest, character)
     if not case.patient.missing:
         raise Refusal(f"{character.name} is at full HP. The rest card shows who is hurt.")
     if not treatment.can_be_treated(case.patient):
@@ -154,7 +155,7 @@ def _find_treatable_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> Case
     return case
 
 
-def _require_care_allowed(case: Case, healer: Character5e, care: Care) -> None:
+def _require_care_allowed(case: PatientCase, healer: Character5e, care: Care) -> None:
     name, patient = case.character.name, case.patient
     if care.check and not patient.kind.has_checks:
         raise Refusal(f"In this rest, a check would do nothing for {name}. Use the method kit.")
@@ -172,7 +173,7 @@ def _require_care_allowed(case: Case, healer: Character5e, care: Care) -> None:
 
 
 def _confirm_poor_choice(
-    turn: Turn5e, case: Case, healer: Character5e, care: Care, situation: Situation
+    turn: Turn5e, case: PatientCase, healer: Character5e, care: Care, situation: Situation
 ) -> None:
     """Ask once to confirm a wasted kit, a check that can only harm, or a worse healer."""
     name, lines, instead = case.character.name, [], []
@@ -197,20 +198,20 @@ def _confirm_poor_choice(
 
 
 def _with_follow_up(turn: Turn5e, card: Card, healer: Character5e, care: Care) -> Card:
-    """Add the healer's kit count to the card, and a button to treat the next patient."""
+    """Add any kit use to the card, and a button to treat the next patient if one is waiting."""
     rest = OpenRest.of(turn)
     waiting, kits = rest.untreated, turn.current(healer).sheet.kits
     lines, buttons = list(card.lines), []
     if care.kit and healer.id not in turn.shown:
         lines.append(f"🧰 {healer.name}: Kits {healer.sheet.kits} → {kits}")
-    if kits and not care.check and any(Case(rest, c).can_take_kit for c in waiting):
+    if kits and not care.check and any(PatientCase(rest, c).can_take_kit for c in waiting):
         buttons.append(Button("Another kit…", Treat(method="kit", healer=healer.id)))
     elif waiting and rest.has_checks and not card.controls:
         buttons.append(Button("Treat another…", Treat(healer=healer.id)))
     return replace(card, lines=lines, controls=[*card.controls, buttons])
 
 
-def _must_choose_kit_holder(rest: OpenRest, turn: Turn5e, action: Treat, case: Case) -> bool:
+def _must_choose_kit_holder(rest: OpenRest, turn: Turn5e, action: Treat, case: PatientCase) -> bool:
     """Return whether to pick the healer among those with a kit, instead of the active character."""
     if action.method is None or not CARE[action.method].kit:
         return False
@@ -224,7 +225,7 @@ def treat(turn: Turn5e, action: Treat) -> PlacedCard:
     turn.require_approved()
     rest = OpenRest.of(turn)
     if action.patient is None:
-        _ask_patient(rest, turn, action)
+        _ask_next_question(rest, turn, action)
     case = _find_treatable_patient(rest, turn, action)
     situation = methods.read_situation(action.modifier, action.roll)
     character, named = case.character, action.healer
@@ -253,7 +254,7 @@ def treat(turn: Turn5e, action: Treat) -> PlacedCard:
     return on_rest_card(_with_follow_up(turn, card, healer, care))
 
 
-def _confirm_worse_healer(turn: Turn5e, healer: Character5e, cases: Sequence[Case]) -> None:
+def _confirm_worse_healer(turn: Turn5e, healer: Character5e, cases: Sequence[PatientCase]) -> None:
     for case in sorted(cases, key=lambda case: case.character.id == healer.id):
         if best := advice.better_checker(case, healer):
             names = join_and([each.character.name for each in cases])
@@ -270,7 +271,7 @@ def treat_all(turn: Turn5e, action: TreatAll) -> PlacedCard:
     """Handle Treat everyone: one healer makes a check for each patient whom it could help."""
     turn.require_approved()
     rest = OpenRest.of(turn)
-    waiting = [Case(rest, c) for c in rest.untreated]
+    waiting = [PatientCase(rest, c) for c in rest.untreated]
     if not waiting:
         raise Refusal(_NOBODY_TO_TREAT)
     cases = [case for case in waiting if not treatment.needs_kit_first(case.patient)]

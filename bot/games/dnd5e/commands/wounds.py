@@ -35,7 +35,7 @@ KINDS = {
 }
 
 
-def _deal_damage(
+def _damage_result(
     turn: Turn5e, victim: Character5e, amount: int, kinds: frozenset[str]
 ) -> DamageResult:
     scene = consequences.scene_for(turn, victim)
@@ -82,7 +82,7 @@ def damage(turn: Turn5e, action: Damage) -> Card:
         turn.log(title, rolled.working)
     for victim, share in victims:
         taken = share.of(rolled.total)
-        blow = _deal_damage(turn, victim, taken, amount.meanings)
+        blow = _damage_result(turn, victim, taken, amount.meanings)
         turn.set_sheet(victim, blow.sheet)
         turn.allow_deaths([victim.id])
         notes = _explain_blow(blow, turn.house)
@@ -179,7 +179,7 @@ def _choose_dying_character(turn: Turn5e, action: DeathSave) -> Character5e:
 def _log_save(
     turn: Turn5e, character: Character5e, save: DeathSaveResult, working: Sequence[str]
 ) -> str:
-    """Log a death save, keeping a hidden one's working secret. Return the card's title."""
+    """Log a death save, with its `working` secret if saves are hidden. Return the card's title."""
     house, rolled, trigger = turn.house, save.rolled, None
     if rolled:
         fatal = events.fatal_events(character.sheet, house, by_failures=True)
@@ -249,7 +249,7 @@ def fight_for_life(turn: Turn5e, action: FightForLife) -> Card:
 
 
 def number_deaths(turn: Turn5e) -> None:
-    """Give each new death a serial number, so that a request to revive an earlier one is stale."""
+    """Number each new death, so that a request to revive from an earlier one is stale."""
     for id, was in turn.start.characters.items():
         now = turn.campaign.characters.get(id)
         if now and now.sheet.dead and not was.sheet.dead:

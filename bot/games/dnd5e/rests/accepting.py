@@ -16,14 +16,17 @@ from bot.engine.settings import DICE
 from bot.games.dnd5e.actions import PlayPart, Refill
 from bot.games.dnd5e.rests import parts, spending, steps
 from bot.games.dnd5e.rests.open_rest import has_orders_to_treat
-from bot.games.dnd5e.rests.plans import PlannedRest, PlanStep, kits_used
+from bot.games.dnd5e.rests.plans import PlannedRest, PlanStep, kit_uses_by_giver
 from bot.games.dnd5e.rests.prospects import ROLLING, THRIFTY
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.play.rests import rest_card
 
 
 def _give_agreed_care(turn: Turn5e, step: PlanStep, pressers: Collection[int]) -> bool:
-    """Use a step's kit and make its check, as far as is agreed. Return whether all was done."""
+    """Use a step's kit and make its check, as far as is agreed. Return whether all was done.
+
+    `pressers` has the ids of the characters for whom Accept is being pressed.
+    """
     rest, patient, giver, checker = PlannedRest.of(turn), step.patient, step.giver, step.checker
     accepted = rest.has_accepted(patient)
     if giver and giver.id not in pressers and not (accepted and has_orders_to_treat(giver)):
@@ -68,13 +71,13 @@ def _count_at(letters: str, place: int) -> int:
 
 
 def _ask_before_spending_more(
-    turn: Turn5e, action: PlayPart, rest: PlannedRest, theirs: Sequence[Character5e]
+    turn: Turn5e, action: PlayPart, rest: PlannedRest, accepters: Sequence[Character5e]
 ) -> None:
-    """Confirm dice or kits beyond those that the card showed, or that belong to another player."""
-    kits, now = kits_used(rest.plan), parts.accept_action(rest)
-    own = [c for c in theirs if c.owner in (turn.actor.user, None) or action.who]
+    """Ask before spending more dice or kits than the card showed, or those of another player."""
+    kits, now = kit_uses_by_giver(rest.plan), parts.accept_action(rest)
+    own = [c for c in accepters if c.owner in (turn.actor.user, None) or action.who]
     lines, others = [], []
-    for character in theirs:
+    for character in accepters:
         place, given = list(rest.members).index(character.id), kits[character.id]
         dice, dice_shown = _count_at(now.dice, place), _count_at(action.dice, place)
         more_dice = dice > dice_shown + bool(dice_shown)  # the card said "about"
@@ -96,17 +99,17 @@ def _ask_before_spending_more(
     confirm(turn.move, title, lines, "Go ahead", *instead[:20])
 
 
-def _spend_dice(turn: Turn5e, theirs: Sequence[Character5e]) -> PlacedCard:
+def _spend_dice(turn: Turn5e, accepters: Sequence[Character5e]) -> PlacedCard:
     """Spend the characters' Hit Dice, in a rest that has no treatment to wait for."""
-    if len(theirs) <= 1:
-        return spending.refill(turn, Refill(theirs[0].id if theirs else None))
-    for character in theirs:
+    if len(accepters) <= 1:
+        return spending.refill(turn, Refill(accepters[0].id if accepters else None))
+    for character in accepters:
         steps.heal_up(turn, character, ROLLING)
-    title = f"{join_some([c.name for c in theirs])} spend Hit Dice"
+    title = f"{join_some([c.name for c in accepters])} spend Hit Dice"
     return on_rest_card(Card(title, steps.patient_lines(turn)))
 
 
-def _describe_fallback(rest: PlannedRest, planned: PlanStep) -> str:
+def _describe_step_at_finish(rest: PlannedRest, planned: PlanStep) -> str:
     if step := rest.care_at_finish.get(planned.patient.id):
         no_kit = ", with no kit" if planned.giver and not step.giver else ""
         return f"Finish plays {parts.describe_part(rest, step)}{no_kit}"
@@ -114,7 +117,7 @@ def _describe_fallback(rest: PlannedRest, planned: PlanStep) -> str:
 
 
 def _waiting_lines(rest: PlannedRest, ids: Collection[int]) -> list[str]:
-    """Return lines on whom these characters wait for, and what Finish does without them."""
+    """Return lines on the healers whom these characters wait for, and what Finish would do."""
     lines = [
         f"The plan has no kit left for {c.name}. Finish gives them any that orders still offer."
         for c in rest.short_of_kits
@@ -125,7 +128,7 @@ def _waiting_lines(rest: PlannedRest, ids: Collection[int]) -> list[str]:
         if step.patient.id in ids and (healers := rest.awaited_healers(step)):
             lines.append(
                 f"{step.patient.name} waits for {join_and([c.name for c in healers])} to accept. "
-                f"If that never happens, {_describe_fallback(rest, step)}."
+                f"If that never happens, {_describe_step_at_finish(rest, step)}."
             )
         elif step.giver and step.checker and step.checker.id in ids:
             awaited = rest.awaited_giver(step) or step.patient
@@ -139,7 +142,7 @@ def _waiting_lines(rest: PlannedRest, ids: Collection[int]) -> list[str]:
     return lines
 
 
-def _refuse_empty_part(turn: Turn5e, here: Sequence[Character5e]) -> NoReturn:
+def _refuse_nothing_to_accept(turn: Turn5e, here: Sequence[Character5e]) -> NoReturn:
     rest = PlannedRest.of(turn)
     if done := [c for c in here if rest.is_done(c)]:
         why = "The plan leaves out whoever is done. Until the rest ends, Done can be taken back."
@@ -164,19 +167,19 @@ def accept(turn: Turn5e, action: PlayPart) -> Card | PlacedCard:
     rest = PlannedRest.of(turn)
     both_plans = [*before.plan, *rest.plan]
     involved = {id for step in both_plans for id in step.involved_ids}
-    theirs = [c for c in here if c in rest.short_of_kits or c.id in involved]
-    _ask_before_spending_more(turn, action, rest, theirs)
+    accepters = [c for c in here if c in rest.short_of_kits or c.id in involved]
+    _ask_before_spending_more(turn, action, rest, accepters)
     if not rest.has_treatment:
-        return _spend_dice(turn, theirs)
-    if not theirs:
-        _refuse_empty_part(turn, here)
-    ids = {c.id for c in theirs}
+        return _spend_dice(turn, accepters)
+    if not accepters:
+        _refuse_nothing_to_accept(turn, here)
+    ids = {c.id for c in accepters}
     concerned = {step.patient.id for step in both_plans if step.involved_ids & ids}
     turn.for_party |= bool(concerned - ids)
-    for character in here if action.without_kits else theirs:
+    for character in here if action.without_kits else accepters:
         turn.change_member(character, accepted=True)
     if turn.rest.members != before.members:
-        turn.log("Plan accepted", [f"For {join_some([c.name for c in theirs])}"], *theirs)
+        turn.log("Plan accepted", [f"For {join_some([c.name for c in accepters])}"], *accepters)
     _play_steps(turn, [step for step in rest.plan if step.patient.id in concerned], ids)
     if waits := _waiting_lines(PlannedRest.of(turn), ids):
         return on_rest_card(Card("Accepted, and waiting", waits, private=True))

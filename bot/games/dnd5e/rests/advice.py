@@ -36,7 +36,7 @@ def prospect_now(patient: Patient, habit: Habit = UNTIL_FULL) -> Prospect:
 def prospect_if_treated(
     patient: Patient, kit: bool, check: D20 | None, own: bool, habit: Habit = UNTIL_FULL
 ) -> Prospect:
-    """Return the prospect after a kit and a check. `own` means that the patient is the healer."""
+    """Return the prospect after any kit and check. `own` means that the patient is the healer."""
     if check is None:
         return prospect_now(treatment.treat(patient, kit, None, own), habit)
     branches, pass_chance = [], d20.pass_chance(check)
@@ -48,8 +48,11 @@ def prospect_if_treated(
     return prospects.weighted_mix(branches)
 
 
-class Case:
-    """One member of the open rest, and what each healer could do for them."""
+class PatientCase:
+    """One patient in the open rest, with the odds of each treatment by each healer.
+
+    In its methods, `kit` says whether a kit is used before the Medicine check.
+    """
 
     def __init__(self, rest: OpenRest, character: Character5e) -> None:
         self.character = rest.campaign.characters[character.id]
@@ -99,7 +102,7 @@ class Case:
         return prospect_if_treated(self.patient, kit, check, own, habit)
 
     def best_check(self, kit: bool, habit: Habit) -> tuple[Character5e | None, Prospect]:
-        """Return who should make the patient's check, if one would help, and the prospect."""
+        """Return the best healer for a check, or None if no check helps, and the prospect."""
         unchecked = self.prospect(kit, None, habit)
         if checker := self.best_checker(kit):
             checked = self.prospect(kit, checker, habit)
@@ -124,7 +127,7 @@ class Case:
         return "Hit Dice" if patient.offer.ways else "Rest"
 
     def treatments(self) -> list[Treatment]:
-        """Return doing nothing more, and then each treatment that the party can really give."""
+        """Return the option of no more treatment, and then each that the party can give."""
         found = [Treatment(self._untreated_label(), "", self.prospect(False, None))]
         if checker := self.best_checker():
             words = f"{checker.name}'s check ({percent(self.chance(checker))})"
@@ -154,9 +157,9 @@ def describe_saving(hp: Fraction, dice: Fraction) -> str:
 
 
 def better_checker(
-    case: Case, healer: Character5e, kit: bool = False, situation: Situation = NO_SITUATION
+    case: PatientCase, healer: Character5e, kit: bool = False, situation: Situation = NO_SITUATION
 ) -> Character5e | None:
-    """Return anyone with a clearly better chance at the patient's one check, if it matters."""
+    """Return the best healer for the check, if clearly better than `healer` and a pass helps."""
     best = case.best_checker(kit)
     if best is None or best.id == healer.id:
         return None
@@ -171,7 +174,7 @@ def unwilling_healers_note(rest: OpenRest, patients: Iterable[Character5e]) -> l
     """Return a line naming any better healers whose orders keep them out of the plan."""
     names = []
     for character in patients:
-        case = Case(rest, character)
+        case = PatientCase(rest, character)
         used, best = case.best_checker(), case.best_checker(among=rest.able_healers)
         if best and (used is None or case.chance(best) > case.chance(used)):
             names.append(best.name)
@@ -181,8 +184,8 @@ def unwilling_healers_note(rest: OpenRest, patients: Iterable[Character5e]) -> l
     return [f"{BY_ORDERS}{who} would check better, but for orders to treat nobody else."]
 
 
-def free_checker(case: Case) -> Character5e | None:
-    """Return the healer whose check would clearly help, if made before the first Hit Die."""
+def free_checker(case: PatientCase) -> Character5e | None:
+    """In a long rest, return any healer whose check would clearly help before the first Hit Die."""
     # In a short rest, a check after the kit betters one die only, which is not worth a stop.
     best = case.best_checker() if case.patient.kind.is_long else None
     if best and case.prospect(False, best).clearly_beats(case.prospect(False, None)):
@@ -193,9 +196,10 @@ def free_checker(case: Case) -> Character5e | None:
 def uncounted_rules_note(
     house: HouseRules, events: tuple[str, ...], formulas: Iterable[Formula] = (), down: bool = False
 ) -> list[str]:
-    """Return a line naming the house rules for these events that the odds do not count.
+    """Return any line naming what the odds leave out: rules on `events`, and dice in `formulas`.
 
-    It also names the table's actions that could matter to a character who is, or is not, `down`.
+    It adds the custom actions open to one who is, or is not, `down`. Only a rule or action that
+    can affect survival is named.
     """
 
     def matters(rule: EventRule) -> bool:

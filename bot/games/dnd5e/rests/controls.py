@@ -25,7 +25,7 @@ _HIT_DICE = Button("Hit Dice…", Spend(), about="choose how many dice to spend,
 
 
 def _injury_lines(rest: OpenRest, in_plan: Collection[int]) -> list[str]:
-    """Return a line of injuries for each member whose own line shows a part of the plan instead."""
+    """Return a line of injuries for each member `in_plan`, whose own line has no room for them."""
     lines = []
     for character in rest.sleepers:
         if character.id in in_plan and (injuries := character.sheet.injuries):
@@ -43,8 +43,7 @@ def injury_buttons_for(campaign: Campaign5e) -> list[Button]:
     return [Button("Treat injury…", Heal(method="treat"), about="a Medicine check, once a day")]
 
 
-def _healer_buttons(rest: OpenRest) -> list[Button]:
-    """Return those of the healers' buttons that could do something now."""
+def _usable_healer_buttons(rest: OpenRest) -> list[Button]:
     checks = not all(treatment.needs_kit_first(rest.patient(c)) for c in rest.untreated)
     kits = rest.kit_holders and any(not rest.members[c.id].progress.kit for c in rest.untreated)
     buttons = [*([_TREAT_ALL] if checks else []), *([_KITS] if kits else [])]
@@ -82,7 +81,7 @@ def controls(rest: PlannedRest) -> Controls:
             *hours.rest_supply_lines(rest),
             *request.extra_healing_lines(rest),
         ],
-        healer=[*_healer_buttons(rest), *injury_buttons],
+        healer=[*_usable_healer_buttons(rest), *injury_buttons],
         patient=patient_buttons,
         gm=[request.EXTRA_HEALING],
         medics_turn=medics_turn,

@@ -25,12 +25,11 @@ from bot.games.dnd5e.state import Character5e, Turn5e
 
 
 def _uncapped_hp(sheet: Sheet) -> int:
-    """Return a sheet's HP as it would be with no maximum."""
     return sheet.hp + (sheet.over_max or 0)
 
 
 def _with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) -> Sheet:
-    """Return `sheet`, which grew out of `old`, as it would be had it grown out of `new`.
+    """Return `sheet`, which is a later state of `old`, as it would be had it started as `new`.
 
     Numbers move by the difference, and HP is capped once. Any other field takes its `new` value
     only if it still has its `old` one.
@@ -62,7 +61,7 @@ def _with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) ->
 
 
 def _corrected_temp_hp(now: Sheet, old: Sheet, new: Sheet, damage: int) -> tuple[int, int]:
-    """B1: return the temporary HP left had the sleep given `new`, and the HP that this saves."""
+    """B1: return the temporary HP left after `damage` had the sleep given `new`, and HP saved."""
     if now.temp > old.temp:  # they have had more since, which do not add up
         return max(now.temp, new.temp), 0
     if new.temp == old.temp:
@@ -71,7 +70,7 @@ def _corrected_temp_hp(now: Sheet, old: Sheet, new: Sheet, damage: int) -> tuple
 
 
 def _with_later_edits(sheet: Sheet, now: Sheet, house: HouseRules) -> Sheet:
-    """Return an earlier sheet, with whatever a new level or an edit has changed since."""
+    """Return an earlier `sheet`, with the max HP, Hit Dice, bonuses and traits that `now` has."""
     lasting = {field: getattr(now, field) for field in ("max_hp", "con", "medicine", "traits")}
     sheet = replace(replace_pools(sheet, now.dice), **lasting)
     return hit_points.cap_hp(replace(sheet, drained=min(sheet.drained, now.max_hp - 1)), house)
@@ -97,10 +96,10 @@ class _Corrected(Struct, frozen=True):
     new_sleep: RestBenefits
 
 
-def _apply_correction(
+def _compute_correction(
     rest: OpenRest, character: Character5e, correction: Correction[Sheet], dice: Dice
 ) -> _Corrected:
-    """Replay a member's sleep from the old and the corrected start, and apply the difference."""
+    """Replay a member's sleep from the old and the corrected start. Nothing is stored."""
     member, now, house = rest.members[character.id], character.sheet, rest.house
     progress, asked = member.progress, rest.asked_for(character)
     assert progress.sleep
@@ -111,11 +110,11 @@ def _apply_correction(
     # W2 and W3: HP can decide whether it restores them, unless a GM has allowed it in full.
     restores = progress.restores or not limits.find_block(new, asked, rest.length, house)
 
-    def hours(sheet: Sheet, restores: bool) -> TimelineResult:
+    def replay_hours(sheet: Sheet, restores: bool) -> TimelineResult:
         in_bed = replace(sheet, over_max=0)
         return recovery.pass_rest_hours_alone(in_bed, asked, rest.length, restores, scene)
 
-    def benefits(
+    def replay_benefits(
         lived: TimelineResult, on_waking: Sheet, at_bedtime: Sheet, restores: bool
     ) -> RestBenefits:
         same_dice = ReplayDice(MIDDLING_DICE, purpose, sleep.rolled)
@@ -129,11 +128,11 @@ def _apply_correction(
             sheet = recovery.finish_rest(sheet, asked.kind, progress.spent, again, at_bedtime).sheet
         return replace(rested, sheet=sheet)
 
-    old_hours, new_hours = hours(old, progress.restores), hours(new, restores)
+    old_hours, new_hours = replay_hours(old, progress.restores), replay_hours(new, restores)
     woke = _with_later_edits(sleep.on_waking, now, house)
     on_waking = _with_difference(woke, old_hours.passed.sheet, new_hours.passed.sheet, house)
-    old_sleep = benefits(old_hours, woke, old, progress.restores)
-    new_sleep = benefits(new_hours, on_waking, new, restores)
+    old_sleep = replay_benefits(old_hours, woke, old, progress.restores)
+    new_sleep = replay_benefits(new_hours, on_waking, new, restores)
     over_max = (now.over_max or 0) + sleep.over_max
     # A correction of something else, such as Hit Dice, leaves HP as it stands.
     held_back = 0 if correction.of_hp or old_sleep.sheet.hp != new_sleep.sheet.hp else over_max
@@ -150,14 +149,15 @@ def _apply_correction(
 
 
 def corrected(rest: OpenRest, character: Character5e, correction: Correction[Sheet]) -> Sheet:
-    return _apply_correction(rest, character, correction, MIDDLING_DICE).sheet
+    return _compute_correction(rest, character, correction, MIDDLING_DICE).sheet
 
 
 def correct(
     rest: OpenRest, turn: Turn5e, character: Character5e, correction: Correction[Sheet]
 ) -> list[str]:
+    """Store a correction of how a member began the rest. Return any line on the HP gained since."""
     was, now = rest.members[character.id].before, character.sheet
-    found = _apply_correction(rest, character, correction, turn.dice(character))
+    found = _compute_correction(rest, character, correction, turn.dice(character))
     sheet, fired = found.sheet, list(found.fired)
     if sheet.down != now.down:
         scene = replace(consequences.scene_for(turn, character), house=rest.house)
@@ -180,7 +180,7 @@ def correct(
 
 
 def exclude_fallen(turn: Turn5e) -> None:
-    """Rule out corrections for each member who has fallen or died, since damage was cut off."""
+    """Rule out corrections for members who have fallen or died, as damage past 0 HP is unknown."""
     for character in turn.members():
         was, now = turn.start.characters.get(character.id, character).sheet, character.sheet
         fell = (now.down and not was.down) or now.relentless_used > was.relentless_used
@@ -190,7 +190,7 @@ def exclude_fallen(turn: Turn5e) -> None:
 
 
 def store_over_max(turn: Turn5e) -> None:
-    """Move the count of HP over the maximum off each member's sheet, as the rest ends."""
+    """As the rest ends, move each member's HP over the maximum from its sheet to its progress."""
     exclude_fallen(turn)
     for character in turn.members():
         progress, over_max = turn.rest.members[character.id].progress, character.sheet.over_max

@@ -29,8 +29,7 @@ def _play_agreed_parts(turn: Turn5e) -> None:
             steps.take_half(turn, character)  # it is free, so nobody would turn it down
 
 
-def _note_what_is_left(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
-    """Add to a member's story any wasted kit, or why Hit Dice went unspent."""
+def _note_waste_or_unspent_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> None:
     patient = rest.patient(character)
     if wastes_kit(patient):
         turn.add_to_story("Kit wasted", character)
@@ -56,7 +55,7 @@ def _regain_hit_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> No
 
 
 def finish(turn: Turn5e) -> list[str]:
-    """Play what is agreed, return Hit Dice, and run house rules. Return lines on the supplies."""
+    """Play the agreed steps, restore Hit Dice and run house rules. Return lines on supplies."""
     _play_agreed_parts(turn)
     for character in turn.members():
         late = Spending(turn, character)  # for a bonus set after their dice
@@ -64,7 +63,7 @@ def finish(turn: Turn5e) -> list[str]:
         late.finish()
     rest = OpenRest.of(turn)
     for character in turn.members():
-        _note_what_is_left(rest, turn, character)
+        _note_waste_or_unspent_dice(rest, turn, character)
         _regain_hit_dice(rest, turn, character)
         if rest.members[character.id].progress.restores:
             scene = replace(consequences.scene_for(turn, character), house=rest.house)
@@ -92,7 +91,7 @@ def summary_footer(rest: OpenRest) -> str:
 
 
 def cut_short(turn: Turn5e) -> None:
-    """End the rest for anyone who has started dying in it."""
+    """End the rest's benefits for each member who is dying or dead."""
     for character in turn.members():
         progress = turn.rest.members[character.id].progress
         if progress.restores and (character.sheet.dying or character.sheet.dead):

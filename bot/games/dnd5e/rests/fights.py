@@ -24,7 +24,7 @@ _OFFER = (
 
 
 def with_offer(turn: Turn5e, card: Card) -> Card:
-    """Return the card with a suggestion to set `fights` to avrae, once in a campaign."""
+    """Return the card, with a suggestion to set `fights` to avrae, if unset and not yet offered."""
     if turn.campaign.fights_offered or FIGHTS.name in turn.campaign.settings:
         return card
     turn.change_campaign(fights_offered=True)
@@ -33,7 +33,7 @@ def with_offer(turn: Turn5e, card: Card) -> Card:
 
 
 def mark_hp_updated(turn: Turn5e, characters: Iterable[Character5e], updated: bool) -> None:
-    """Record whether these characters' HP is up to date. Marking it stale resets their falls."""
+    """Record whether these characters' HP is up to date. If not, reset their counts of falls."""
     for character in map(turn.current, characters):
         falls = character.falls if updated else 0
         marked = replace(character, hp_updated=updated, hp_shown_wrong=False, falls=falls)
@@ -42,6 +42,7 @@ def mark_hp_updated(turn: Turn5e, characters: Iterable[Character5e], updated: bo
 
 
 def note_out_of_date(turn: Turn5e, character: Character5e) -> None:
+    """Record and log that a message from Avrae has shown other HP for the character."""
     turn.put_character(replace(turn.current(character), hp_updated=False, hp_shown_wrong=True))
     turn.log(f"{character.name}'s HP is out of date", [], character)
 
@@ -52,7 +53,7 @@ def is_tracked(campaign: Campaign5e, character: Character5e) -> bool:
 
 
 def track_hp_updates(turn: Turn5e) -> None:
-    """Count HP that was recorded by hand as up to date, and days of downtime as a rest."""
+    """Mark HP that the turn set by hand as up to date, and all HP as stale after skipped days."""
     action, before = turn.move.action, turn.start.characters
     if isinstance(action, actions.Skip) or (isinstance(action, actions.Advance) and action.sleep):
         mark_hp_updated(turn, turn.campaign.living, updated=False)
@@ -113,7 +114,7 @@ class PasteBack(Action, frozen=True):
 
 
 def record_last_rest(rest: OpenRest, turn: Turn5e) -> None:
-    """Record on each member what the ending rest recharged, for Lines for Avrae."""
+    """If `fights` is avrae, record on each member what the rest recharged, for Lines for Avrae."""
     if FIGHTS.value_in(turn.campaign.settings) != "avrae":
         return
     for character in turn.members():
@@ -129,7 +130,7 @@ def who_rested(campaign: Campaign5e, rest: int) -> list[Character5e]:
 
 
 def paste_back(turn: Turn5e, action: PasteBack) -> Card:
-    """Return a private card with the commands that give Avrae the result of a rest."""
+    """Return a card of commands that give Avrae a rest's result, or first a warning of stale HP."""
     rested = who_rested(turn.campaign, action.rest)
     if action.who is None:
         character = choose.pressers_character(turn, rested, lambda id: replace(action, who=id))

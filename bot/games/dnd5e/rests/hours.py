@@ -71,7 +71,7 @@ def format_dice_back(dice: int) -> str:
 def waking_hours(
     campaign: Campaign5e, character: Character5e, minutes: int, awake_for: int, scene: Scene
 ) -> Timeline[TimelineResult]:
-    """Return the hours of a character who is not resting. One away neither tires nor eats."""
+    """Return a non-resting character's timeline. `awake_for` minutes tire, unless away."""
     sheet, passed_by = character.sheet, campaign.is_absent(character)
     if passed_by or sheet.dead:
         sheet, awake_for = days.pause_hours_awake(sheet, minutes, scene.house), 0
@@ -121,14 +121,14 @@ def restocked_lines(campaign: Campaign5e, house: HouseRules) -> list[str]:
 
 
 def rest_supply_lines(rest: OpenRest) -> list[str]:
-    """Return lines on the supplies of the characters whom the rest concerns."""
+    """Return lines on the supplies of everyone who is not absent from the rest."""
     packs = supply_sharers(rest.campaign)
     whose = " (those in this rest)" if len(packs) < len(rest.campaign.present) else ""
     return [line + whose for line in supply_text.totals([c.sheet for c in packs], rest.house)]
 
 
 def end_needless_hunger(turn: Turn5e) -> None:
-    """End the hunger of whoever has reached a haven, or no longer needs what they lacked."""
+    """End the hunger of each character who is in a haven, or has no need of the missing supply."""
     fed = []
     for c in turn.campaign.present:
         if c.sheet.without:
@@ -160,7 +160,7 @@ def record_time(turn: Turn5e, character: Character5e, lived: TimelineResult) -> 
 
 
 def _routine_parts(kind: RestKind, rested: RestBenefits) -> list[str]:
-    """Return the HP and Hit Dice that a rest gave back, as parts of a story."""
+    """Return story parts for the HP and Hit Dice that a rest gave back."""
     parts = gains({"Sleep" if kind.is_long else "Rest": rested.healed})
     return [*parts, format_dice_back(rested.dice_back)] if rested.dice_back else parts
 
@@ -193,7 +193,7 @@ def _sleep_story(
 def _simulate_rest_hours(
     rest: OpenRest, restored: Collection[int], dice: Mapping[int, Dice]
 ) -> dict[int, TimelineResult]:
-    """Return what the hours of a rest that begins now do to each character. Nothing is stored."""
+    """Return what a rest's hours would do to each character, if it benefits the `restored` ids."""
     lives, sleepers, length = {}, {c.id for c in rest.sleepers}, rest.length
     for c in sorted(rest.campaign.characters.values(), key=lambda c: c.id in sleepers):
         scene = Scene(rest.house, dice[c.id], rest.asked.now)
@@ -207,7 +207,7 @@ def _simulate_rest_hours(
 
 
 def pass_rest_hours(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
-    """Let a rest's hours pass for the whole party, and give the sleepers its benefits."""
+    """Pass a rest's hours for the party, and give its benefits. `in_full` waives its limits."""
     everyone = rest.campaign.characters
     bars = {c.id: None if in_full else rest.why_no_benefit(c) for c in rest.sleepers}
     dice = {id: turn.dice(c) for id, c in everyone.items()}
@@ -222,7 +222,7 @@ def pass_rest_hours(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
 def _begin_rest_for(
     rest: OpenRest, turn: Turn5e, sleeper: Character5e, lived: TimelineResult, bar: RestBlock | None
 ) -> None:
-    """Give a character the rest's benefits, unless there is a `bar`, and make it a member."""
+    """Make a character a member, with the rest's benefits unless a `bar` denies them."""
     before, dice = sleeper.sheet, ReplayDice(turn.dice(sleeper), purpose)
     scene = Scene(rest.house, dice, rest.asked.now)
     slept = recovery.wake_from_rest(lived, before, rest.kind_of(sleeper), bar is None, scene)

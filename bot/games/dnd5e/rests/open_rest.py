@@ -79,7 +79,7 @@ class OpenRest:
 
     @cached_property
     def length(self) -> int:
-        """Return the minutes that it took, or would take."""
+        """Return the minutes that the rest took, or would take."""
         if self.rest.approved:
             return self.campaign.clock - self.rest.began
         kinds = ((c.sheet, self.kind_of(c)) for c in self.sleepers)
@@ -125,6 +125,7 @@ class OpenRest:
 
     @property
     def has_treatment(self) -> bool:
+        """Return whether the rest has Medicine checks, or anyone's Hit Dice need a kit."""
         return self.has_checks or any(self.kind_of(c).needs_kit for c in self.sleepers)
 
     @property
@@ -139,12 +140,12 @@ class OpenRest:
 
     @cached_property
     def unfinished(self) -> list[tuple[Character5e, Patient]]:
-        """Return the members who are here and have not pressed Done."""
+        """Return the living members who have not pressed Done."""
         return [(c, self.patient(c)) for c in self.sleepers if not self.is_done(c)]
 
     @cached_property
     def untreated(self) -> list[Character5e]:
-        """Return the members who can still be treated, unless they are only 1 HP short."""
+        """Return members who are not done and can be treated, except any awake and 1 HP short."""
         treatable = [(c, p) for c, p in self.unfinished if treatment.can_be_treated(p)]
         return [c for c, patient in treatable if patient.sheet.stable or not patient.nearly_full]
 

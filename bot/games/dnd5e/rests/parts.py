@@ -12,36 +12,35 @@ from bot.engine.formatting import count, join_and
 from bot.engine.rests import MedicsTurn
 from bot.games.dnd5e.actions import PlayPart
 from bot.games.dnd5e.rests import advice, statuses
-from bot.games.dnd5e.rests.advice import Case
-from bot.games.dnd5e.rests.plans import PlannedRest, PlanStep, kits_used
+from bot.games.dnd5e.rests.advice import PatientCase
+from bot.games.dnd5e.rests.plans import PlannedRest, PlanStep, kit_uses_by_giver
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text
 
 _MOST_NAMED = 2
 
 
-def usual_dice(step: PlanStep) -> int:
-    """Return about how many Hit Dice a step spends."""
+def rounded_dice_spent(step: PlanStep) -> int:
     mean = step.prospect.dice
     return max(1, round(mean)) if mean else 0
 
 
 def describe_dice(step: PlanStep) -> str:
-    if not (dice := usual_dice(step)):
+    if not (dice := rounded_dice_spent(step)):
         return ""
     certain = step.prospect.spent.get(dice) == 1
     return f"{'' if certain else 'about '}{count(dice, 'die', 'dice')}"
 
 
 def accept_action(rest: PlannedRest) -> PlayPart:
-    """Return Accept's action, which records the dice and kits that the plan shows for each."""
+    """Return the Accept button's action, which records each member's planned dice and kits."""
 
     def letters(counts: dict[int, int]) -> str:
         last = len(ascii_lowercase) - 1
         return "".join(ascii_lowercase[min(counts.get(id, 0), last)] for id in rest.members)
 
-    dice = {step.patient.id: usual_dice(step) for step in rest.plan}
-    return PlayPart(letters(dice), letters(kits_used(rest.plan)).rstrip("a"))
+    dice = {step.patient.id: rounded_dice_spent(step) for step in rest.plan}
+    return PlayPart(letters(dice), letters(kit_uses_by_giver(rest.plan)).rstrip("a"))
 
 
 def plan_buttons_for(rest: PlannedRest) -> list[Button]:
@@ -90,7 +89,7 @@ def _accepted_mark(rest: PlannedRest, patient: Character5e) -> str:
 
 
 def describe_parts(rest: PlannedRest, first: MedicsTurn | None) -> dict[int, str]:
-    """Return each patient's part by id, without naming a medic whom the card's first line names."""
+    """Return each patient's part of the plan by id, leaving out a lone medic named in `first`."""
     medic = rest.campaign.characters[first.medics[0]] if first and first.purpose else None
     found = {c.id: "a kit, if one is left" + _accepted_mark(rest, c) for c in rest.short_of_kits}
     for step in rest.plan:
@@ -99,21 +98,20 @@ def describe_parts(rest: PlannedRest, first: MedicsTurn | None) -> dict[int, str
     return found
 
 
-def _describe_medics_press(plan: Sequence[PlanStep], medic: int) -> str:
-    """Return the checks and kits that a medic's Accept would give, in words."""
+def _describe_medics_checks_and_kits(plan: Sequence[PlanStep], medic: int) -> str:
     checked = [s.patient for s in plan if s.checker and s.checker.id == medic]
     names = ["yourself" if c.id == medic else c.name for c in checked]
     deeds = []
     if names:
         many = f"all {len(names)}" if len(names) == len(plan) else f"{len(names)} of them"
         deeds.append(f"check {join_and(names) if len(names) <= _MOST_NAMED else many}")
-    if kits := kits_used(plan)[medic]:
+    if kits := kit_uses_by_giver(plan)[medic]:
         deeds.append(f"use {kits} of your kits")
     return ", and ".join(deeds)
 
 
 def whose_turn(rest: PlannedRest) -> MedicsTurn | None:
-    """Return the healers whose press the plan needs, and the patients who only wait for them."""
+    """Return the healers who must still press Accept and the patients waiting, or None if none."""
     medics, waiting = set[int](), []
     for step in rest.plan:
         healers = rest.awaited_healers(step)
@@ -124,7 +122,7 @@ def whose_turn(rest: PlannedRest) -> MedicsTurn | None:
             waiting.append(step.patient.id)
     if not medics:
         return None
-    to = _describe_medics_press(rest.plan, *medics) if len(medics) == 1 else ""
+    to = _describe_medics_checks_and_kits(rest.plan, *medics) if len(medics) == 1 else ""
     return MedicsTurn(sorted(medics), waiting, to)
 
 
@@ -134,7 +132,7 @@ def _step_line(rest: PlannedRest, step: PlanStep) -> Line:
     if step.giver:
         care.append(": own kit" if step.giver == step.patient else f": kit from {step.giver.name}")
     if step.checker:
-        check = Case(rest, step.patient).check_by(step.checker, step.giver is not None)
+        check = PatientCase(rest, step.patient).check_by(step.checker, step.giver is not None)
         own = step.checker == step.patient
         whose = "own Medicine check" if own else f"Medicine check by {step.checker.name}"
         edge = f", with {check.edge}" if check.edge else ""
@@ -145,11 +143,10 @@ def _step_line(rest: PlannedRest, step: PlanStep) -> Line:
     return Strong(step.patient.name), *(care or [": no more treatment"]), worth
 
 
-def _total_lines(plan: Sequence[PlanStep]) -> list[Line]:
-    """Return Suggest's lines on what the whole plan heals and costs."""
+def _plan_totals_lines(plan: Sequence[PlanStep]) -> list[Line]:
     hp = sum((step.prospect.hp for step in plan), Fraction(0))
     dice = sum((step.prospect.dice for step in plan), Fraction(0))
-    kits = kits_used(plan).total()
+    kits = kit_uses_by_giver(plan).total()
     kit_uses = count(kits, "kit use") if kits else "no kits"
     cost = f"{roll_text.format_average_dice(dice)} and {kit_uses}"
     lines: list[Line] = [f"{roll_text.format_average_hp(hp)} for the party, for {cost}."]
@@ -161,13 +158,14 @@ def _total_lines(plan: Sequence[PlanStep]) -> list[Line]:
 
 
 def suggest(turn: Turn5e, action: Suggest) -> Card:
+    """Handle Suggest: show the plan's steps with their average results, and Accept."""
     turn.require_approved()
     rest, title = PlannedRest.of(turn), "Suggested plan"
     passed_over = advice.unwilling_healers_note(rest, rest.untreated)
     if not rest.plan:
         nothing = "No kit, check or Hit Die would add more than 1 HP now. Press Done."
         return Card(title, [nothing, *passed_over], private=True)
-    lines = _total_lines(rest.plan) if len(rest.plan) > 1 else []
+    lines = _plan_totals_lines(rest.plan) if len(rest.plan) > 1 else []
     lines += [*(_step_line(rest, step) for step in rest.plan), *passed_over]
     lines += advice.uncounted_rules_note(rest.house, ("rest", "wakes"))
     footer = (

@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.advice import PatientCase
 from bot.games.dnd5e.rests.open_rest import (
     OpenRest,
     has_orders_to_heal,
@@ -69,10 +69,10 @@ def _share_kits(
 def _plan(
     rest: OpenRest, patients: Sequence[Character5e], givers: Sequence[Character5e]
 ) -> list[PlanStep]:
-    """Return a step for each patient who has something to gain."""
+    """Return the best step for each patient who can gain HP, using only the `givers`' kits."""
     steps, with_kit = {}, []
     for character in patients:
-        case = Case(rest, character)
+        case = PatientCase(rest, character)
         checker, free = case.best_check(kit=False, habit=THRIFTY)
         steps[character.id] = PlanStep(character, None, checker, free, free)
         wants_kit = case.can_take_kit and not rest.members[character.id].no_kits
@@ -86,8 +86,7 @@ def _plan(
     return [step for step in steps.values() if step.prospect.hp]
 
 
-def kits_used(plan: Sequence[PlanStep]) -> Counter[int]:
-    """Return how many kit uses a plan takes from each giver, by id."""
+def kit_uses_by_giver(plan: Sequence[PlanStep]) -> Counter[int]:
     return Counter(step.giver.id for step in plan if step.giver)
 
 
@@ -110,13 +109,13 @@ class PlannedRest(OpenRest):
     @property
     def short_of_kits(self) -> list[Character5e]:
         """Return the members who need a kit to heal, when the plan gives every kit to others."""
-        if not kits_used(self.plan):
+        if not kit_uses_by_giver(self.plan):
             return []
         needy = (c for c in self.untreated if treatment.needs_kit_first(self.patient(c)))
         return [c for c in needy if not self.step_for(c) and _plan(self, [c], self.givers)]
 
     def is_left_to_finish(self, character: Character5e) -> bool:
-        """Return whether Finish plays a member's part: it is accepted, or orders say to heal."""
+        """Return whether Finish plays a member's part: accepted or ordered, and not yet done."""
         agreed = self.has_accepted(character) or has_orders_to_heal(character)
         return agreed and not self.is_done(character)
 
@@ -132,7 +131,7 @@ class PlannedRest(OpenRest):
         return None if step.giver and has_orders_to_treat(step.giver) else step.giver
 
     def awaited_checker(self, step: PlanStep) -> Character5e | None:
-        """Return the maker of a step's check, if that character must still press Accept."""
+        """Return the healer who makes a step's check, if the step waits for that one's Accept."""
         if (checker := step.checker) is None or checker == step.patient:
             return None
         agreed = self.has_accepted(checker) or self.is_done(checker) or has_orders_to_treat(checker)

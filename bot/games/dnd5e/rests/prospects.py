@@ -22,7 +22,7 @@ from bot.games.dnd5e.text import roll_text
 
 
 class Face(Struct, frozen=True):
-    """One result of a die, which `ways` of size² equally likely rolls give."""
+    """One result of a Hit Die: the HP healed, and how many of size² equal chances give it."""
 
     healed: int
     ways: int
@@ -47,7 +47,7 @@ def die_worth(size: int, way: RollMode, healing: Healing, missing: int) -> Fract
 class Habit(Struct, frozen=True):
     """How a player spends Hit Dice: largest first, until full or 1 HP short.
 
-    `sure`: take half whenever halves are certain to get there and a roll would risk that.
+    `sure`: where allowed, take half a die's size if that is certain to be enough and a roll is not.
     `thrifty`: also stop when a die would add almost nothing.
     """
 
@@ -61,7 +61,7 @@ THRIFTY = Habit(thrifty=True)
 
 
 class Policy:
-    """A habit, applied to the dice that one patient has left."""
+    """Decides by a `Habit` whether and how to spend the next of a patient's Hit Dice."""
 
     def __init__(
         self, sizes: tuple[int, ...], ways: tuple[RollMode, ...], healing: Healing, habit: Habit
@@ -80,7 +80,7 @@ class Policy:
             self._worst_roll = healing.of(1)
 
     def way(self, missing: int) -> RollMode | None:
-        """Return how to spend the next die, if at all."""
+        """Return how to roll the next die with that much HP `missing`, or None to stop."""
         if missing < self._least_missing:
             return None
         wanted = missing - NEGLIGIBLE_HP
@@ -113,18 +113,18 @@ class Prospect(Struct, frozen=True, dict=True):
 
     @cached_property
     def worth(self) -> Fraction:
-        """Return the average HP but for the last missing one, on which no die is spent."""
+        """Return the average HP gained, not counting the last 1 HP, which is worth no die."""
         return self.hp and self.hp - self.full
 
     def __str__(self) -> str:
         return f"{roll_text.format_average_hp(self.hp)}, {roll_text.format_average_dice(self.dice)}"
 
     def beats(self, other: "Prospect") -> bool:
-        """Return whether it gives more HP, or the same for fewer dice."""
+        """Return whether this prospect gives more HP than `other`, or the same for fewer dice."""
         return (self.worth, -self.dice) > (other.worth, -other.dice)
 
     def adds_to(self, other: "Prospect") -> Fraction:
-        """Return a kit's worth: the HP that it adds, and 1 for each Hit Die that it saves."""
+        """Return the HP that this prospect adds to `other`, plus 1 for each Hit Die saved."""
         return self.worth - other.worth + max(Fraction(0), other.dice - self.dice)
 
     def clearly_beats(self, other: "Prospect") -> bool:
@@ -163,7 +163,7 @@ def weighted_mix(branches: Iterable[tuple[Fraction, int, Prospect]]) -> Prospect
     return Prospect(hp, full, spent, short_by)
 
 
-class _DiceCase(Struct, frozen=True):
+class _DiceInputs(Struct, frozen=True):
     """Everything that decides the odds of a patient's Hit Dice, as a key for the cache."""
 
     missing: int
@@ -176,8 +176,11 @@ class _DiceCase(Struct, frozen=True):
     habit: Habit
 
 
-def _one_die(case: _DiceCase, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
-    """Split a spread at the next die: those that stop before it, must stop after it, and go on."""
+def _one_die(case: _DiceInputs, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
+    """Spend one more die on the spread `going`, after `spent` others.
+
+    Return the spreads that stop before that die, that must stop after it, and that may go on.
+    """
     ways = case.later_ways if spent else case.first_ways
     policy = Policy(case.sizes[spent:], ways, case.healing, case.habit)
     results = {way: faces(case.sizes[spent], way, case.healing) for way in ways}
@@ -195,8 +198,7 @@ def _one_die(case: _DiceCase, spent: int, going: Spread) -> tuple[Spread, Spread
     return stopped, barred, following
 
 
-def _bonus_ways(bonus: Bonus) -> dict[int, int]:
-    """Return how many rolls of a bonus give each amount."""
+def _count_rolls_by_amount(bonus: Bonus) -> dict[int, int]:
     chances = outcomes(lambda dice: bonus.roll(dice)[0])
     return {healed: int(chance * bonus.sides**bonus.count) for healed, chance in chances.items()}
 
@@ -215,8 +217,7 @@ def _weighted_sum(spread: Spread) -> int:
 
 
 @budget.cached(256)  # a passed check and a kit, say, lead to the same run
-def _spend_all(case: _DiceCase) -> Prospect:
-    """Return the prospect of spending the dice, one after another."""
+def _prospect_of_spending_dice(case: _DiceInputs) -> Prospect:
     going, scale = {case.missing: 1}, 1
     ends: list[tuple[int, Spread, int]] = []  # dice spent, where that leaves them, out of how many
     left_behind, by_number = Fraction(0), []
@@ -225,7 +226,7 @@ def _spend_all(case: _DiceCase) -> Prospect:
         ends.append((spent, stopped, scale))
         left_behind += Fraction(_weighted_sum(stopped), scale)
         scale *= size**2
-        for ways in map(_bonus_ways, () if spent else case.bonuses):
+        for ways in map(_count_rolls_by_amount, () if spent else case.bonuses):
             barred, going = _with_bonus(barred, ways), _with_bonus(going, ways)
             scale *= sum(ways.values())
         ends.append((spent + 1, barred, scale))
@@ -253,7 +254,7 @@ def _spend_all(case: _DiceCase) -> Prospect:
 def from_dice(
     patient: Patient, habit: Habit = UNTIL_FULL, only: RollMode | None = None
 ) -> Prospect:
-    """Return the prospect of a patient's Hit Dice, with the treatment given so far."""
+    """Return the prospect of a patient's Hit Dice as treated so far, in `only` one mode or any."""
     budget.spend(100)
     ways = tuple(way for way in patient.offer.ways if only in (None, way))
     if not ways:
@@ -262,8 +263,8 @@ def from_dice(
     if patient.needs_maximum and len(sizes) > 1:
         later = patient.without_die(sizes[0]).with_progress(rolled_maximum=True).offer.ways
     missing, healing, bonuses = patient.missing, patient.healing, patient.bonuses_to_come
-    case = _DiceCase(missing, sizes, ways, later, patient.needs_maximum, healing, bonuses, habit)
-    return _spend_all(case)
+    case = _DiceInputs(missing, sizes, ways, later, patient.needs_maximum, healing, bonuses, habit)
+    return _prospect_of_spending_dice(case)
 
 
 def dice_afterwards(patient: Patient, prospect: Prospect, at_bedtime: Sheet) -> Fraction:

@@ -137,24 +137,23 @@ def set_extra(turn: Turn5e, action: SetExtra) -> PlacedCard:
 
 
 def kind_for(
-    house: HouseRules, campaign: Campaign5e, key: str | None, asked: int | None
+    house: HouseRules, campaign: Campaign5e, key: str | None, asked_hours: int | None
 ) -> str | None:
-    """Return the kind of rest that is meant, once the hours asked for have been checked."""
-    if asked is None:
+    """Return `key`, or else the kind that suits `asked_hours`. Refuse hours that it cannot last."""
+    if asked_hours is None:
         return key
-    key = key or ("long" if asked * HOUR >= house.rests["long"].length else "short")
+    key = key or ("long" if asked_hours * HOUR >= house.rests["long"].length else "short")
     kind = house.rests[key]
     if not (allowed := rest_length.hours_allowed(kind, house)):
         length = format_duration(kind.length)
         raise Refusal(f"A {kind.name.lower()} here takes {length}. Leave out hours.")
     trance = kind.is_night and any(c.sheet.traits.trance for c in campaign.living)
     least = TRANCE_HOURS if trance else allowed.start
-    require_in_range(f"The hours of a {kind.name.lower()}", asked, least, allowed[-1])
+    require_in_range(f"The hours of a {kind.name.lower()}", asked_hours, least, allowed[-1])
     return key
 
 
-def _too_short_for(rest: OpenRest) -> list[Character5e]:
-    """Return the characters who need more hours of rest than were asked for."""
+def _who_needs_more_hours(rest: OpenRest) -> list[Character5e]:
     asked = rest.asked
     if asked.hours is None:
         return []
@@ -204,16 +203,15 @@ def _kit_or_limit_warning(rest: OpenRest, sheet: Sheet, kind: RestKind) -> str |
     return None
 
 
-def _out_of_place(rest: OpenRest, character: Character5e) -> str | None:
-    """Return a warning if a character's kind of rest is not allowed where the party now is."""
+def _place_warning(rest: OpenRest, character: Character5e) -> str | None:
+    """Return a warning if a character's kind of rest is not allowed where the party is."""
     kind = rest.kind_of(character)
     if rest.house.allows_here(kind.where):
         return None
     return f"{format_rest_name(kind)} can be had only {place.PLACES[kind.where]}."
 
 
-def _left_awake(rest: OpenRest, sheet: Sheet) -> str | None:
-    """Return a warning if being left out of the rest would exhaust a character."""
+def _exhaustion_warning_if_left_out(rest: OpenRest, sheet: Sheet) -> str | None:
     tired = sleeplessness.stay_awake(sheet, rest.length, rest.asked.least_length, rest.house).sheet
     if tired.exhaustion <= sheet.exhaustion:
         return None
@@ -225,7 +223,8 @@ SUPPLIES = Button("Supplies…", Supplies(), "primary", "add to what the party c
 
 
 def request(rest: OpenRest) -> RequestDetails:
-    too_short, warnings, buttons, urgent = _too_short_for(rest), {}, [], []
+    """Return the lines, each character's warning and the buttons for a requested rest's card."""
+    too_short, warnings, buttons, urgent = _who_needs_more_hours(rest), {}, [], []
     for c in rest.campaign.in_camp:
         warning: str | None
         if c.sheet.dying:
@@ -233,11 +232,11 @@ def request(rest: OpenRest) -> RequestDetails:
         elif c in too_short:
             warning = "too few hours for them. Leave them out under More…, or ask for longer."
         elif c not in rest.sleepers:
-            warning = _left_awake(rest, c.sheet)
-        elif elsewhere := _out_of_place(rest, c):
+            warning = _exhaustion_warning_if_left_out(rest, c.sheet)
+        elif elsewhere := _place_warning(rest, c):
             warning = elsewhere
-        elif bar := rest.why_no_benefit(c):
-            why = describe_block(bar, rest.kind_of(c))
+        elif block := rest.why_no_benefit(c):
+            why = describe_block(block, rest.kind_of(c))
             warning = f"this rest would restore nothing, because {why}."
             urgent = [Button("Allow in full", Approve(in_full=True))]
         else:
@@ -266,12 +265,12 @@ def request(rest: OpenRest) -> RequestDetails:
 
 
 def begin(turn: Turn5e, in_full: bool) -> None:
-    """Apply a rest's approval: pass its hours for everyone, and move the clock."""
+    """Approve a rest: pass its hours, and move the clock. `in_full` waives its limits."""
     hours.require_nobody_dying(turn)
     rest = OpenRest(turn.house, replace(turn.campaign, rest=replace(turn.rest, approved=False)))
-    if elsewhere := next(filter(None, (_out_of_place(rest, c) for c in rest.sleepers)), None):
+    if elsewhere := next(filter(None, (_place_warning(rest, c) for c in rest.sleepers)), None):
         raise Refusal(f"{capitalised(elsewhere)} Say where the party is, or press Deny.")
-    if too_short := _too_short_for(rest):
+    if too_short := _who_needs_more_hours(rest):
         names = join_some([c.name for c in too_short])
         raise Refusal(
             f"That is too few hours for {names}. Leave them out, or press Deny and ask for longer."
@@ -281,7 +280,7 @@ def begin(turn: Turn5e, in_full: bool) -> None:
 
 
 def next_night_buttons(house: HouseRules, campaign: Campaign5e) -> list[Button]:
-    """Return the button for a night's summary, at a table that has supplies or havens."""
+    """Return the Next night button for a sleep's summary, at a table with supplies or havens."""
     rest, night = campaign.rest or campaign.finished, house.night_rest
     last = rest and house.rests.get(rest.kind)
     if not (night and last and last.is_sleep and house.place_matters):

@@ -12,7 +12,7 @@ from bot.engine.prompts import Ask, confirm
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e.actions import Refill, Spend, TakeHalf, Treat
 from bot.games.dnd5e.rests import advice, prospects, steps
-from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.advice import PatientCase
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rests.plans import PlannedRest
 from bot.games.dnd5e.rests.prospects import ROLLING, die_worth
@@ -72,8 +72,8 @@ def result_card(turn: Turn5e, character: Character5e, parts: Sequence[str]) -> C
     return Card(turn.events[-1].headline, lines, controls=controls, tone="good")
 
 
-def _spender(turn: Turn5e, who: Who, again: ActionFor) -> tuple[Character5e, Patient]:
-    """Return the character whose Hit Dice are meant. One who is done may still spend them."""
+def _choose_spender(turn: Turn5e, who: Who, again: ActionFor) -> tuple[Character5e, Patient]:
+    """Return who spends Hit Dice, asking with `again` if unclear. Refuse one who can spend none."""
     turn.require_approved()
     campaign, rest, character = turn.campaign, PlannedRest.of(turn), None
     if who is None:
@@ -94,14 +94,14 @@ def _spender(turn: Turn5e, who: Who, again: ActionFor) -> tuple[Character5e, Pat
     return character, patient
 
 
-def _ask_how_to_spend(turn: Turn5e, character: Character5e, patient: Patient) -> Ask:
+def _how_to_spend_question(turn: Turn5e, character: Character5e, patient: Patient) -> Ask:
     lines = [turn.sheets.summary(patient.sheet), "Each choice shows what it heals on average."]
     return Ask(f"{character.name}'s Hit Dice", lines, *hit_dice_choices(character.id, patient))
 
 
 def _confirm_spending(turn: Turn5e, character: Character5e) -> None:
     """Ask first if spending dice now would forgo a free check, or free half max HP."""
-    case = Case(OpenRest.of(turn), character)
+    case = PatientCase(OpenRest.of(turn), character)
     if (treatment.half_hp_healing(case.patient) or 0) >= case.patient.missing:
         lines = [f"Taking half max HP brings {character.name} to full and costs no dice."]
         instead = Button("Take half", TakeHalf(character.id), "primary")
@@ -116,7 +116,7 @@ def _confirm_spending(turn: Turn5e, character: Character5e) -> None:
         confirm(turn.move, question, lines, "Go ahead", *_check_first_buttons(turn, case))
 
 
-def _check_first_buttons(turn: Turn5e, case: Case) -> list[Button]:
+def _check_first_buttons(turn: Turn5e, case: PatientCase) -> list[Button]:
     best = advice.free_checker(case)
     if not (best and turn.may_act_for(best)):
         return []
@@ -124,8 +124,8 @@ def _check_first_buttons(turn: Turn5e, case: Case) -> list[Button]:
 
 
 def warn_of_lost_care(turn: Turn5e, character: Character5e, cause: str) -> None:
-    """Ask first if the Hit Die that an action costs would rule out treatment in this rest."""
-    case = Case(OpenRest.of(turn), character)
+    """Ask first if the Hit Die that the action `cause` costs would rule out a useful treatment."""
+    case = PatientCase(OpenRest.of(turn), character)
     if not case.patient.kind.has_checks:
         return
     as_they_are, *treatments = case.treatments()
@@ -150,10 +150,10 @@ def _finish_spending(turn: Turn5e, character: Character5e, spending: Spending) -
 
 def spend(turn: Turn5e, action: Spend) -> PlacedCard:
     """Spend one Hit Die or a chosen number, or else offer the choices."""
-    character, patient = _spender(turn, action.who, Spend)
+    character, patient = _choose_spender(turn, action.who, Spend)
     way, size = action.way, action.size
     if way is None:
-        raise _ask_how_to_spend(turn, character, patient)
+        raise _how_to_spend_question(turn, character, patient)
     closed = size not in patient.sheet.dice_left if size else patient.nearly_full
     if way not in patient.offer.ways or closed:
         raise Refusal(f"That choice is no longer open to {character.name}. Press Hit Dice again.")
@@ -168,11 +168,11 @@ def spend(turn: Turn5e, action: Spend) -> PlacedCard:
 
 
 def refill(turn: Turn5e, action: Refill) -> PlacedCard:
-    """Spend Hit Dice until the character is full, or one die if another must be earned."""
-    character, patient = _spender(turn, action.who, Refill)
+    """Spend Hit Dice until full, or only one where each further die needs a maximum roll."""
+    character, patient = _choose_spender(turn, action.who, Refill)
     ways = patient.offer.ways
     if not ways or action.way not in (None, *ways) or patient.nearly_full:
-        raise _ask_how_to_spend(turn, character, patient)
+        raise _how_to_spend_question(turn, character, patient)
     turn.resolve_action(replace(action, who=character.id))
     _confirm_spending(turn, character)
     spending = Spending(turn, character)

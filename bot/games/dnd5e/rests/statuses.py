@@ -17,7 +17,7 @@ from bot.games.dnd5e.text import roll_text
 
 
 def _heals_at_finish(rest: PlannedRest, character: Character5e) -> bool:
-    """Return whether Finish would heal a member, who has accepted or has orders to heal."""
+    """Return whether a member has accepted or has orders to heal, and Finish could heal it."""
     if not rest.is_left_to_finish(character):
         return False
     return treatment.can_heal(rest.patient(character)) or character.id in rest.care_at_finish
@@ -34,7 +34,7 @@ def _keeps_a_patient_waiting(rest: PlannedRest, healer: Character5e) -> bool:
     return any(step and healer in rest.awaited_healers(step) for step in steps)
 
 
-def _awaiting_treatment(rest: PlannedRest, patient: Patient) -> MemberStatus:
+def _status_awaiting_treatment(rest: PlannedRest, patient: Patient) -> MemberStatus:
     needed = roll_text.describe_needs(patient)
     able = [c for c in rest.able_healers if not rest.is_done(c)]
     if treatment.needs_kit_first(patient):
@@ -56,7 +56,7 @@ def _healing_status(rest: PlannedRest, patient: Patient) -> MemberStatus:
     if treatment.can_heal(patient):
         return MemberStatus(roll_text.describe_options(patient), awaited=True)
     if treatment.can_be_treated(patient):
-        return _awaiting_treatment(rest, patient)
+        return _status_awaiting_treatment(rest, patient)
     return MemberStatus(roll_text.why_no_dice(patient))
 
 
@@ -74,7 +74,7 @@ def patient_status(rest: PlannedRest, character: Character5e) -> MemberStatus:
 
 
 def _may_be_hurt_elsewhere(rest: OpenRest, character: Character5e) -> bool:
-    """Return whether a member's HP may be from before a fight, in a rest that no GM approved."""
+    """Return whether a member's HP may be from before a fight, if rests need no GM's approval."""
     settings = rest.campaign.settings
     if character.hp_updated or not fights.is_tracked(rest.campaign, character):
         return False
@@ -108,6 +108,7 @@ def wastes_kit(patient: Patient) -> bool:
 
 
 def lost_by_finish(rest: PlannedRest) -> list[str]:
+    """Return any warning of the kits and Hit Dice that pressing Finish now would leave unused."""
     hurt, kits = [], []
     for character, patient in rest.unfinished:
         if not (patient.can_gain and patient.usable_dice) or patient.nearly_full:
@@ -126,6 +127,7 @@ def lost_by_finish(rest: PlannedRest) -> list[str]:
 
 
 def lost_by_done(rest: PlannedRest, character: Character5e) -> str | None:
+    """Return any warning of the kit that the character's Done would waste, or keep from others."""
     losses = []
     if wastes_kit(rest.patient(character)):
         losses.append(

@@ -5,7 +5,7 @@ from bot.engine.formatting import count, number, signed
 from bot.engine.state import EventKind
 from bot.games.dnd5e.consequences import spend_kit
 from bot.games.dnd5e.rests import advice
-from bot.games.dnd5e.rests.advice import Case
+from bot.games.dnd5e.rests.advice import PatientCase
 from bot.games.dnd5e.rests.open_rest import OpenRest, has_orders_to_treat
 from bot.games.dnd5e.rests.prospects import ROLLING, Habit, Policy
 from bot.games.dnd5e.rules import d20, treatment
@@ -27,7 +27,7 @@ class Spending:
         self._healed = 0  # by the dice alone
         self._bonuses: list[tuple[str, str, int]] = []  # its name, its working, what it healed
 
-    def _why_another(self) -> str:
+    def _reason_for_another_die(self) -> str:
         if not self._dice:
             return ""
         if self._patient.needs_maximum:
@@ -36,7 +36,7 @@ class Spending:
 
     def spend_one(self, size: int, way: RollMode) -> None:
         self._rules.append(self._patient.offer.rule)
-        dice = self._turn.dice(self._character, because=self._why_another())
+        dice = self._turn.dice(self._character, because=self._reason_for_another_die())
         before = self._patient.sheet.hp
         self._patient, die = self._patient.spend(size, way, dice)
         self._healed += self._patient.sheet.hp - before
@@ -46,7 +46,7 @@ class Spending:
     def until_full(
         self, habit: Habit = ROLLING, only: RollMode | None = None, most: int = MAX_DICE
     ) -> None:
-        """Spend dice by the `habit`, in `only` that way if one is given, up to `most` of them."""
+        """Spend up to `most` dice by the `habit`, rolled in `only` that mode if one is given."""
         while len(self._dice) < most:
             patient = self._patient
             if not (ways := tuple(way for way in patient.offer.ways if only in (None, way))):
@@ -57,7 +57,7 @@ class Spending:
             self.spend_one(sizes[0], way)
 
     def add_bonuses(self) -> None:
-        """Add the bonuses. They come with the first Hit Die, so that they save later ones."""
+        """Once a Hit Die is spent, add any bonuses not yet had, such as Song of Rest."""
         for bonus in self._patient.bonuses_to_come:
             if self._patient.progress.spent and self._patient.can_gain:
                 before, dice = self._patient.sheet.hp, self._turn.dice(self._character)
@@ -100,7 +100,7 @@ def give_care(
     situation: Situation = NO_SITUATION,
     by_orders: bool = False,
 ) -> list[str]:
-    """Use the giver's kit, and then make the checker's check. Return what happened, in words."""
+    """Use any giver's kit, then make any checker's Medicine check. Return phrases for the card."""
     healer = checker or giver
     if healer is None:
         return []
@@ -109,7 +109,7 @@ def give_care(
         spend_kit(turn, giver)
         parts.append(f"{giver.possessive_for(character)} kit")
         in_short.append("Kit")
-    case = Case(OpenRest.of(turn), character)
+    case = PatientCase(OpenRest.of(turn), character)
     if checker:
         check = case.check_by(checker, giver is not None, situation)
         rolled = d20.roll(check, "Medicine check", turn.dice(character, by=checker))

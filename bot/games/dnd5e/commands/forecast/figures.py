@@ -133,7 +133,7 @@ def _with_only_rules(game: Game, kept: Iterable[bool]) -> Game:
 
 
 def _without_injury_rules(game: Game) -> Game:
-    """Drop rules that only injure, unless they could affect a fall: they add the most outcomes."""
+    """Drop rules that only injure, which multiply the outcomes, unless injuries affect a fall."""
     house = house_of(game)
     if not any(_only_injures(rule, house) for rule in house.rules):
         return game
@@ -149,11 +149,11 @@ def _death_chance(game: Game, id: int, at_1_hp: Sheet) -> Fraction:
     house = house_of(game)
 
     @cache
-    def ends(sheet: Sheet, action: Action) -> dict[Sheet, Fraction]:
+    def outcomes_after(sheet: Sheet, action: Action) -> dict[Sheet, Fraction]:
         play = partial(_sheet_after, game, id, sheet, action)
         return outcomes(lambda dice: play(_LimitedDice(dice, _MOST_OUTCOMES)))
 
-    chances = ends(at_1_hp, Damage(id, "1"))
+    chances = outcomes_after(at_1_hp, Damage(id, "1"))
     if not (house.death_save_dc.has_dice or any(r.when in _DYING_EVENTS for r in house.rules)):
         # No house rule acts during the saves, so the far quicker sum that /odds uses will do.
         budget.spend(2500 * len(chances))
@@ -165,7 +165,7 @@ def _death_chance(game: Game, id: int, at_1_hp: Sheet) -> Fraction:
         next_chances: dict[Sheet, Fraction] = defaultdict(Fraction)
         for sheet, chance in chances.items():
             dead += chance * sheet.dead
-            for end, part in ends(sheet, DeathSave(id)).items() if sheet.dying else ():
+            for end, part in outcomes_after(sheet, DeathSave(id)).items() if sheet.dying else ():
                 budget.spend(10)
                 next_chances[end] += chance * part
         if not (chances := next_chances):
@@ -174,7 +174,7 @@ def _death_chance(game: Game, id: int, at_1_hp: Sheet) -> Fraction:
 
 
 def exact_fall_deaths(game: Game, steps: int) -> Figure | None:
-    """Return the party's mean chance of dying after a fall with no help, or None if too costly."""
+    """Return the party's mean chance to die of a fall unaided, or None if `steps` are too few."""
     game = _without_injury_rules(game)
     with suppress(_NotExact), budget.allowance(steps):
         return Figure(fmean(_death_chance(game, *each) for each in _sheets_at_1_hp(game).items()))
@@ -215,7 +215,10 @@ class Wait(Struct, frozen=True):
 
 
 def _measure_wait(days_until: Callable[[Dice], float], steps: int, exact_only: bool) -> Wait | None:
-    """Sample `days_until`, or run it once if it rolls no dice. Return None if no run finishes."""
+    """Sample `days_until`, or run it once if it rolls no dice.
+
+    Return None if no run finishes within the budget of `steps`, or one rolls though `exact_only`.
+    """
     waits: list[float] = []
     with suppress(_NotExact, Refusal), budget.allowance(steps):
         for number in range(_MOST_WAITS):
@@ -251,7 +254,10 @@ def _nights_to_full(game: Game, kind: RestKind | None, dice: Dice) -> float:
 
 
 def recovery(game: Game, steps: int = 2 * _FIGURE_STEPS, exact_only: bool = False) -> Wait | None:
-    """Return the nights from 1 HP to full, by nightly sleep or a longer rest if that is faster."""
+    """Return the nights from 1 HP to full, by nightly sleep or a longer rest if that is faster.
+
+    Return None if that costs over `steps` of the budget, or with `exact_only` if it needs dice.
+    """
     over_a_day = [kind for kind in playing.available_rests(game) if kind.length > DAY]
     kinds = [playing.nightly_sleep(game), *over_a_day[:1]]
     each = steps // len(kinds)
@@ -270,7 +276,7 @@ def _days_until_hunger(game: Game, dice: Dice) -> float:
 
 
 def supplies_run_out(game: Game) -> Wait | None:
-    """Return the days until a character first goes without, if the party finds no supplies."""
+    """Return the days until someone goes without, if no supplies are found. None if too costly."""
     return _measure_wait(partial(_days_until_hunger, game), 2 * _FIGURE_STEPS, exact_only=False)
 
 
@@ -278,14 +284,14 @@ def supplies_run_out(game: Game) -> Wait | None:
 
 
 class Month(Struct, frozen=True):
-    """The first day on which anyone was exhausted, injured or dead, and the days played."""
+    """The result of a quiet month: the first day of each harm, such as "dead", and days played."""
 
     harms: Mapping[str, int]
     days: int
 
 
 def quiet_month(game: Game, steps: int = _FIGURE_STEPS, length: int = MONTH) -> Month:
-    """Play a month with full supplies and no fights. Repeat a harmless one that rolled dice."""
+    """Play `length` days, well supplied and with no fights. Repeat if lucky dice may hide harm."""
     harms, days = dict[str, int](), Counter[int]()
     with suppress(Refusal), budget.allowance(steps):
         for number in range(_MOST_MONTHS):
@@ -302,7 +308,7 @@ def quiet_month(game: Game, steps: int = _FIGURE_STEPS, length: int = MONTH) -> 
 
 
 def rule_that_harms(game: Game, month: Month) -> EventRule | None:
-    """Find the rule behind a month's first harm, by dropping rules from the end until it goes."""
+    """Return the event rule that causes a month's first harm, or None if none is found in time."""
     (harm, day), rules = next(iter(month.harms.items())), house_of(game).rules
     with budget.allowance(2 * _FIGURE_STEPS):
         for kept in reversed(range(len(rules))):

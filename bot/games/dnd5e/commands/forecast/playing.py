@@ -74,7 +74,7 @@ def _unhurt_copy(sheet: Sheet) -> Sheet:
 
 
 def start(rules: Game, party: Mapping[str, Sheet], haven: bool = False) -> Game:
-    """Return a new campaign with the house rules of `rules`, and unhurt copies of the party."""
+    """Return a new game with the house rules of `rules`, and unhurt copies of the party."""
     ruleset, source = rules.ruleset, rules.campaign
     rule_settings = {setting.name for setting in ruleset.settings if not setting.is_preference}
     settings = {name: value for name, value in source.settings.items() if name in rule_settings}
@@ -118,7 +118,7 @@ def _best_first_aid(game: Game, patient: int) -> GiveFirstAid | None:
 
 
 def _help_the_dying(game: Game) -> Script:
-    """Each round, the dying roll a death save and then get first aid."""
+    """Play rounds until nobody is dying: each rolls a death save, and then gets first aid."""
     for _ in range(_MOST_ROUNDS):
         if not (dying := [c.id for c in game.campaign.characters.values() if c.sheet.dying]):
             break
@@ -182,7 +182,7 @@ def available_rests(game: Game) -> list[RestKind]:
 
 
 def nightly_sleep(game: Game) -> RestKind | None:
-    """Return the best sleep that is allowed here and fits in a day, or else any such rest."""
+    """Return the best sleep allowed here that fits in a day, or else another rest that fits."""
     fitting = [kind for kind in available_rests(game) if kind.length <= DAY]
     return max(fitting, key=lambda kind: kind.is_sleep, default=None)
 
@@ -200,7 +200,7 @@ def _rest_would_help(kind: RestKind, sheet: Sheet, house: HouseRules) -> bool:
 
 
 def _pass_night(game: Game, kind: RestKind | None) -> Script:
-    """Stay awake until bedtime, and then take that kind of rest, which ends at dawn."""
+    """Stay awake until bedtime, and rest until dawn. With no `kind`, stay awake until dawn."""
     awake = minutes_until(game.campaign.clock, DAWN) - (kind.length if kind else 0)
     if awake > 0:
         game = yield Advance(f"{awake}m", game.campaign.place, sleep=False)

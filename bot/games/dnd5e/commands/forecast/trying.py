@@ -58,7 +58,7 @@ def rules_checksum(campaign: Campaign5e) -> int:
 
 
 def button(beside: Literal["former", "proposed"], other: Layer, previewed: int = 0) -> Button:
-    """Return a Try these rules button that compares the current rules with `other`."""
+    """Return a Try these rules button for `other`. `TryRules` explains the parameters."""
     return Button("Try these rules", TryRules(beside, to_toml(other), previewed=previewed))
 
 
@@ -122,7 +122,7 @@ def _row(
     less: str = "",
     measure: Callable[[Any], Figure] = lambda figure: figure,
 ) -> _Row:
-    """Return a row, whose verdict is `more` if `measure` rises and `less` if it falls."""
+    """Return a row of `columns`, with the verdict `more` if `measure` rises, `less` if it falls."""
     texts = [format_value(each) if each else _UNKNOWN for each in columns]
     differ = all(columns) and texts[0] != texts[-1]  # a change lost in rounding gets no verdict
     change = figures.significant_change(measure(columns[0]), measure(columns[-1])) if differ else 0
@@ -181,11 +181,11 @@ def _quiet_month_row(games: Sequence[Game]) -> _Row:
 
 
 def _week_rows(weeks: Sequence[Sequence[Week]], week: str, fmt: _Formatter) -> list[_Row]:
-    def each(measure: Callable[[Week], float]) -> list[Figure]:
+    def means(measure: Callable[[Week], float]) -> list[Figure]:
         return [figures.average([measure(week) for week in column]) for column in weeks]
 
-    hp, falls = each(lambda week: week.hp[-1]), each(lambda week: week.falls)
-    tired, hurt = each(lambda week: week.exhaustion), each(lambda week: week.injuries)
+    hp, falls = means(lambda week: week.hp[-1]), means(lambda week: week.falls)
+    tired, hurt = means(lambda week: week.exhaustion), means(lambda week: week.injuries)
     kills = [figures.proportion([week.killed for week in column]) for column in weeks]
     return [
         _row(f"HP after {week}", hp, fmt.percent, "HP holds up better", "HP wears down"),
@@ -351,7 +351,7 @@ def try_rules(turn: Turn5e, action: TryRules) -> Card:
     return replace(card, title=f"📊 {card.title}", footer=footer, controls=controls)
 
 
-def _quiet_month_warning(game: Game, month: Month) -> str:
+def _describe_month_harm_and_cause(game: Game, month: Month) -> str:
     house, rule = house_of(game), figures.rule_that_harms(game, month)
     food = "food, " if "rations" in house.supplies else ""
     warning = (
@@ -367,14 +367,14 @@ def _quiet_month_warning(game: Game, month: Month) -> str:
 def forecast_change(before: Game, after: Game) -> list[str]:
     """Return lines on a change of rules: a quiet month's harm, and exact figures that differ.
 
-    It never refuses: a figure that is too costly is left out.
+    A figure that is too costly to work out is left out.
     """
     if house_of(before) == house_of(after):
         return []
     party = _party_sheets(before)
     games = [_start_game(game, party, before.campaign.haven) for game in (before, after)]
     lines = [
-        _quiet_month_warning(game, month)
+        _describe_month_harm_and_cause(game, month)
         for (game,) in _in_each_place(games[1:])
         if (month := figures.quiet_month(game, _MONTH_STEPS)).harms
     ]

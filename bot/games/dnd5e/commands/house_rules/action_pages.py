@@ -60,7 +60,7 @@ def show(rules: RulesEditor, action: ShowActions) -> Card:
 
 
 def _inline_ready_made_action(rules: RulesEditor, key: str) -> Layer:
-    """Untick the ready-made rule that provides this action, if any, and copy its actions in."""
+    """Return the table's layer with this action's ready-made rule, if any, unticked and copied."""
     custom = rules.custom
     for name in custom.use:
         files = loading.ready_made_layers(name, rules.preset)
@@ -80,7 +80,7 @@ def _keep_needed_counters(rules: RulesEditor, layer: Layer) -> Layer:
 
 
 def _layer_with_action(rules: RulesEditor, key: str, fields: Fields) -> Layer:
-    """Return the layer with that action. A ready-made one stays ticked unless it loses a key."""
+    """Return the table's layer with the action. Dropping a field unticks a ready-made one."""
     custom, preset = rules.custom, rules.preset
     ready = loading.merge_with_preset(preset, replace(custom, actions={})).actions.get(key, {})
     if ready.keys() - fields.keys():

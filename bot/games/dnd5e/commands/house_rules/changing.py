@@ -37,7 +37,7 @@ class RulesEditor:
         self.picked = "".join(turn.move.answers or ())  # the option chosen in a menu, if any
 
     def checked(self, layer: Layer) -> Layer:
-        """Refuse a change with a mistake in it. Rules that it breaks are left for `change`."""
+        """Return the layer, or refuse a mistake in it. `change` deals with rules it breaks."""
         checked, in_the_way = obstacles.remove_obstacles(self.custom, self.house, layer)
         return layer if in_the_way else checked
 

@@ -42,7 +42,7 @@ def event_options(house: HouseRules) -> tuple[Option, ...]:
 
 
 def _effect_names(fields: Fields, house: HouseRules, prefix: str = "") -> list[str]:
-    """Return the effect keys to offer. Those in `fields` come first, each with its details."""
+    """Return the effect keys to offer, with `prefix`. Those set in `fields` lead, with details."""
     has, others = [], []
     for effect in every_effect(house.counters):
         if prefix + effect.key in fields:

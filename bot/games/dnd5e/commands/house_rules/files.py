@@ -54,8 +54,8 @@ def load(rules: RulesEditor, action: LoadRules) -> Card:
             "That file is empty, so nothing was changed. Download gives one to start from."
         )
     layer = checking.from_file(rules.preset, action.text)
-    of_the_table = {setting.name for setting in rules.ruleset.settings if setting.is_preference}
-    kept = {name: value for name, value in rules.custom.settings.items() if name in of_the_table}
+    preferences = {setting.name for setting in rules.ruleset.settings if setting.is_preference}
+    kept = {name: value for name, value in rules.custom.settings.items() if name in preferences}
     return rules.change(replace(layer, settings=kept | layer.settings), preview=True)
 
 

@@ -49,14 +49,14 @@ def value_choices(
     return next((setting.values for setting in ruleset.settings if setting.name == name), {})
 
 
-def _settings_menu(rules: RulesEditor, prompt: str, of_the_table: bool) -> Menu:
-    """Return a menu of the game's settings, or of table preferences such as dice and pings."""
+def _settings_menu(rules: RulesEditor, prompt: str, preferences: bool) -> Menu:
+    """Return a menu of the game's settings, or of the table's `preferences`, such as pings."""
     options = []
-    for setting in (s for s in rules.ruleset.settings if s.is_preference == of_the_table):
+    for setting in (s for s in rules.ruleset.settings if s.is_preference == preferences):
         value = setting.value_in(rules.custom.settings)
         label = f"{setting.about} ({setting.format_value(value)})"
         options.append(Option(label, setting.name, about=setting.sentence(value)))
-    return Menu(prompt, HouseRule(menu=int(of_the_table)), options)
+    return Menu(prompt, HouseRule(menu=int(preferences)), options)
 
 
 def main_card(rules: RulesEditor) -> Card:
@@ -81,8 +81,8 @@ def main_card(rules: RulesEditor) -> Card:
     prompt = "Change a house rule" if gm else "See what else a GM could choose"
     controls += [
         pages,
-        _settings_menu(rules, prompt, of_the_table=False),
-        _settings_menu(rules, "How this table plays: dice, pings and more", of_the_table=True),
+        _settings_menu(rules, prompt, preferences=False),
+        _settings_menu(rules, "How this table plays: dice, pings and more", preferences=True),
         [Button("Try these rules", trying.TryRules()), *file_buttons],
     ]
     now = rules.turn.game.setting_values()
@@ -105,7 +105,7 @@ def _returning_to_main_card(handler: Callable[[RulesEditor, Any], Card]) -> Comm
 
 
 def _use_or_drop(rules: RulesEditor, verb: str, typed: str | None) -> Card:
-    """Tick or untick ready-made rules. `drop` also removes a kind of rest or a counter."""
+    """Tick or untick ready-made rules. The verb "drop" also removes a kind of rest or a counter."""
     if typed is None:
         return main_card(rules)
     rules.turn.require_gm("change a house rule")
@@ -178,7 +178,7 @@ _HANDLERS: Mapping[type[Action], Callable[[RulesEditor, Any], Card]] = {
     actions.UploadRules: files.upload,
     actions.DownloadRules: files.download,
     actions.TickRules: ticks.apply_ticks,
-    actions.ShowTicks: ticks.show,
+    actions.ShowTicks: ticks.show_checklists,
     actions.ShowKinds: kind_pages.show,
     actions.AddKind: kind_pages.add,
     actions.ShowEventRules: when_then.show_list,

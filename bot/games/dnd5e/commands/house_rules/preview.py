@@ -92,7 +92,10 @@ def _parts_of_ready_made(name: str, version: _Version) -> set[_PartId]:
 
 
 def _parts_to_report(version: _Version, other: _Version, by_file: bool) -> list[_Part]:
-    """Return the parts that the other version lacks. A whole ready-made rule counts as one part."""
+    """Return the parts that `other` lacks, counting a ready-made rule that it lacks as one part.
+
+    If the change is `by_file`, a ready-made rule counts only if all of its parts differ.
+    """
     layer, changed, ticks = version.layer, version.parts_not_in(other), []
     sentences = describe_ready_made_rules(layer, version.house)
     for name, sentence in zip(layer.use, sentences, strict=True):
@@ -150,9 +153,9 @@ def _changed_settings(old: Layer, new: Layer, preset: str) -> Iterator[tuple[Set
 def differences(
     old: Layer, was: HouseRules, new: Layer, now: HouseRules, by_file: bool = False
 ) -> list[str]:
-    """Return a line for each thing that a change does. No lines means that it does nothing.
+    """Return a line for each thing that a change of rules does, or none if it does nothing.
 
-    Unless the change is `by_file`, a tick is always named, even if the rules behave as before.
+    Unless the change comes `by_file`, a ticked rule is named even if the rules behave as before.
     """
     settings = _changed_settings(old, new, now.preset.key)
     lines = [f"{describe_setting(setting, new, now)} ({change})" for setting, change in settings]
@@ -179,8 +182,7 @@ def _changed_keys(old: Mapping[str, object], new: Mapping[str, object]) -> list[
     return [key for key in {**old, **new} if old.get(key) != new.get(key)]
 
 
-def _count_event_rules(custom: Layer, house: HouseRules) -> Counter[str]:
-    """Count the table's own event rules, by their descriptions with no full stop."""
+def _count_custom_rules(custom: Layer, house: HouseRules) -> Counter[str]:
     rules = house_rule_text.custom_event_rules(custom, house)
     return Counter(rule_text.describe_rule(rule, house).removesuffix(".") for rule in rules)
 
@@ -205,7 +207,7 @@ def summarise_change(old: Layer, was: HouseRules, new: Layer, now: HouseRules) -
         if old.rests.get(key) == new.rests.get(key)
     ]
     names += map(titled, _changed_keys(old.supplies | old.counters, new.supplies | new.counters))
-    earlier, later = _count_event_rules(old, was), _count_event_rules(new, now)
+    earlier, later = _count_custom_rules(old, was), _count_custom_rules(new, now)
     names += [f"{rule} (added)" for rule in later - earlier]
     names += [f"{rule} (removed)" for rule in earlier - later]
     actions = {**was.actions, **now.actions}

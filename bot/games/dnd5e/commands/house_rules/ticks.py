@@ -70,7 +70,7 @@ TICKS = (
 
 
 def checklist(rules: RulesEditor, topic: str = "") -> Menu:
-    """Return the menu for a topic, or else of the commonest ticks. Preset defaults are left out."""
+    """Return the menu of a topic's rules, or else of the commonest, without preset defaults."""
     settings, options, shown = {s.name: s for s in rules.ruleset.settings}, [], 0
     for index, tick in enumerate(TICKS):
         if not (tick.topic == topic if topic else tick.common):
@@ -88,7 +88,7 @@ def checklist(rules: RulesEditor, topic: str = "") -> Menu:
     return Menu(prompt, TickRules(shown, topic), options, many=True)
 
 
-def show(rules: RulesEditor, action: ShowTicks) -> Card:
+def show_checklists(rules: RulesEditor, action: ShowTicks) -> Card:
     rules.turn.require_gm("change a house rule")
     # A menu with something ticked shows that in place of its prompt.
     lines = [f"{n}. {title}" for n, title in enumerate(_TOPICS.values(), 1)]
@@ -119,5 +119,5 @@ def apply_ticks(rules: RulesEditor, action: TickRules) -> Card:
     ]
     settings |= {tick.name: tick.value for tick in on if tick.value}
     card = rules.tick(replace(rules.custom, use=tuple(use), settings=settings))
-    page = show(RulesEditor(rules.turn), ShowTicks()) if action.topic else None
+    page = show_checklists(RulesEditor(rules.turn), ShowTicks()) if action.topic else None
     return replace(card, lines=[*card.lines, *replaced], menu=page)

@@ -46,6 +46,7 @@ def _rule_index(rules: RulesEditor, rule_id: str) -> int:
 
 
 def show_list(rules: RulesEditor, action: actions.ShowEventRules) -> Card:
+    """Show the page that lists the event rules and counters."""
     house, custom, menus = rules.house, rules.custom, list[Row]()
     counters = house_rule_text.describe_counters(custom)
     lines = [f"⚖️ {rule_text.describe_rule(rule, house)}" for rule in house.rules]
