@@ -31,6 +31,7 @@ class Fate(Enum):
     REVIVES = "lives again", "live again"
     WAKES = "wakes", "wake"
     FALLS = "falls", "fall"
+    STARTS_DYING = "is dying", "are dying"  # from stable, so without a fall
 
 
 Fates = Mapping[int, Fate]  # by the character's id
@@ -41,11 +42,11 @@ def _fate_between(before: Condition, after: Condition) -> Fate | None:
         return Fate.DIES if after is Condition.DEAD else Fate.REVIVES
     if before.down != after.down:
         return Fate.FALLS if after.down else Fate.WAKES
-    return None
+    return Fate.STARTS_DYING if after is Condition.DYING and before is not after else None
 
 
 def _find_fates(turn: Turn) -> Fates:
-    """Return who has died, been revived, fallen or woken in this turn."""
+    """Return who has died, been revived, fallen, started dying or woken in this turn."""
     fates, sheets_at_start = {}, turn.ruleset.bind(turn.start).sheets
     for id, was in turn.start.characters.items():
         now = turn.campaign.characters.get(id)
@@ -62,6 +63,8 @@ def _announcement(turn: Turn, card: Card | None, fates: Fates) -> Card:
     for id, fate in fates.items():
         names[fate].append(turn.campaign.characters[id].name)
     title = "; ".join(f"{join_some(who)} {fate.value[len(who) > 1]}" for fate, who in names.items())
+    for remark in turn.remarks:  # the rest card has the stories of everyone else
+        remark.is_on_card |= remark.story_part is not None and remark.character.id not in turn.shown
     return replace(card or Card(""), title=title, tone="good", private=False)
 
 
@@ -75,7 +78,11 @@ def _with_fates(turn: Turn, card: Card, fates: Fates) -> Card:
     if buttons := turn.sheets.emergency_buttons(shown):
         others = [row for row in controls if isinstance(row, Menu) or not set(row) <= set(buttons)]
         controls = [buttons, *others]
-    tone = "bad" if {Fate.DIES, Fate.FALLS}.intersection(fates.values()) else card.tone
+    tone = (
+        "bad"
+        if {Fate.DIES, Fate.FALLS, Fate.STARTS_DYING}.intersection(fates.values())
+        else card.tone
+    )
     return replace(card, lines=lines, controls=controls, tone=tone)
 
 

@@ -90,10 +90,12 @@ def describe_differences(old: Game, new: Game) -> list[Section]:
             sections.append(Section(character.name, ["No longer in the campaign"]))
         elif was is None:
             sections.append(Section(title, ["Back in the campaign"]))
-        elif was.sheet != character.sheet and (
-            changed := _describe_sheet_change(old.sheets, was.sheet, new.sheets, character.sheet)
-        ):
-            sections.append(Section(title, [changed]))
+        elif was != character:
+            lines = [_describe_sheet_change(old.sheets, was.sheet, new.sheets, character.sheet)]
+            if was.away != character.away:
+                lines.append("Now away" if character.away else "Back in play")
+            if any(lines):
+                sections.append(Section(title, list(filter(None, lines))))
     return sections
 
 

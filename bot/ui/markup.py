@@ -24,6 +24,7 @@ _MENTION_FORMATS = {"user": "<@{}>", "role": "<@&{}>", "channel": "<#{}>"}
 
 
 def _escape_match(found: re.Match[str]) -> str:
+    """Escape a mark, break a link or ping, fence right-to-left text, or drop a newline."""
     match found.lastgroup:
         case "mark":
             return f"\\{found[0]}"
@@ -51,7 +52,7 @@ class Links:
     names: Mapping[int, str] | None = None
 
     def render(self, link: Link) -> str:
-        """Return the link as markdown. The demo cannot link to its messages, so gets nothing."""
+        """Return the link as markdown, or nothing for a link to a message in the demo."""
         if self.names is not None and link.url.startswith(MESSAGE_URL):
             return ""
         return f"[{link.label}]({link.url})"

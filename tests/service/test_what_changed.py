@@ -35,6 +35,17 @@ async def test_a_setting_a_name_and_a_death(t):
     await named_everywhere(t, "healthy → dead")
 
 
+async def test_everyone_who_was_benched_together(t):
+    def changes(seen):
+        return [(field.name.split()[1], field.value) for field in seen.message.embeds[0].fields]
+
+    await t.do(t.gm, "character away", character="Bran, Mira")
+    undone = await t.do(t.gm, "undo")
+    assert changes(undone) == [("Bran", "Back in play"), ("Mira", "Back in play")]
+    redone = await t.press(t.gm, undone, "Redo")
+    assert changes(redone) == [("Bran", "Now away"), ("Mira", "Now away")]
+
+
 async def test_a_whole_rest(t):
     t.world.dice.unload()
     night = hasattr(t["Bran"], "scores")

@@ -41,6 +41,7 @@ def edit_orders(turn: Turn, action: actions.Orders) -> Card:
 
 
 def _main_buttons(ruleset: Ruleset, character: Character) -> list[Button]:
+    """Return the sheet's usual row: Edit, Traits, Orders, Away and More…."""
     id = character.id
     buttons = [Button("Edit", actions.Edit(id))]
     if actions.Traits in ruleset.commands:
@@ -63,6 +64,7 @@ def _house_rule_buttons(turn: Turn, character: Character) -> list[Button]:
 
 
 def _more_buttons(turn: Turn, character: Character) -> list[Button]:
+    """Return the buttons behind More…: Kits, Rename, Play as them and Delete."""
     id = character.id
     buttons = [Button("Rename…", actions.Rename(id))]
     if actions.Kits in turn.ruleset.commands:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.rulesets.steps import FAIL, PASS, accept_plan, confirm_finish, on_card
+from tests.support.fifth_edition import play_by
 
 
 @pytest.fixture
@@ -183,3 +184,26 @@ async def test_waking_by_the_hours_of_a_rest_or_by_a_hit_die_is_announced(revisi
     assert announced(table, await on_card(table, table.ann, "Roll", 3), "Bran wakes")
     await table.adjust("Bran", [4], state="stable")
     assert announced(table, await table.rest("long"), "Bran wakes")
+
+
+@pytest.fixture
+async def second_fall(world):
+    """Bran is stable. In a long rest he wakes with 1 HP, and a rule at dawn fells him again."""
+    t = await play_by(world, '[[rules]]\nwhen = "dawn"\nhp = -2')
+    await t.adjust("Bran", hp=0)
+    await t.adjust("Bran", roll=[1], state="stable")
+    return t, await t.rest("long")
+
+
+async def test_waking_and_falling_again_in_one_step_is_announced_with_only_that_story(second_fall):
+    t, approved = second_fall
+    assert t["Bran"].dying
+    (announcement,) = [m for m in approved.messages if m.embeds[0].title == "Bran is dying"]
+    assert announcement.embeds[0].description.count("HP −2") == 1
+
+
+@pytest.mark.real_bot
+async def test_details_do_not_put_a_natural_waking_down_to_a_house_rule(second_fall):
+    t, _ = second_fall
+    details = (await t.press(t.gm, t.card, "Details")).text
+    assert details.index("Time passes for Bran") < details.index("House rules act on Bran")

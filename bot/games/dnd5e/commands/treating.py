@@ -24,7 +24,7 @@ from bot.games.dnd5e.rules import treatment
 from bot.games.dnd5e.rules.d20 import Situation
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import methods, roll_text
-from bot.games.dnd5e.text.methods import CARE, Care
+from bot.games.dnd5e.text.methods import CARE, KitOrCheck
 from bot.play.characters import choose
 from bot.play.names import find
 
@@ -155,7 +155,7 @@ def _find_treatable_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> Pati
     return case
 
 
-def _require_care_allowed(case: PatientCase, healer: Character5e, care: Care) -> None:
+def _require_care_allowed(case: PatientCase, healer: Character5e, care: KitOrCheck) -> None:
     name, patient = case.character.name, case.patient
     if care.check and not patient.kind.has_checks:
         raise Refusal(f"In this rest, a check would do nothing for {name}. Use the method kit.")
@@ -173,7 +173,7 @@ def _require_care_allowed(case: PatientCase, healer: Character5e, care: Care) ->
 
 
 def _confirm_poor_choice(
-    turn: Turn5e, case: PatientCase, healer: Character5e, care: Care, situation: Situation
+    turn: Turn5e, case: PatientCase, healer: Character5e, care: KitOrCheck, situation: Situation
 ) -> None:
     """Ask once to confirm a wasted kit, a check that can only harm, or a worse healer."""
     name, lines, instead = case.character.name, [], []
@@ -197,7 +197,7 @@ def _confirm_poor_choice(
         confirm(turn.move, "Are you sure?", lines, "Go ahead", *instead)
 
 
-def _with_follow_up(turn: Turn5e, card: Card, healer: Character5e, care: Care) -> Card:
+def _with_follow_up(turn: Turn5e, card: Card, healer: Character5e, care: KitOrCheck) -> Card:
     """Add any kit use to the card, and a button to treat the next patient if one is waiting."""
     rest = OpenRest.of(turn)
     waiting, kits = rest.untreated, turn.current(healer).sheet.kits

@@ -151,8 +151,8 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     }, "Failed death saves stay until the rest “{}”.")]  # fmt: skip
     at_zero: Annotated[Literal["unconscious", "conscious"], _dial("What 0 HP means", {
         "unconscious": "Someone at 0 HP is unconscious.",
-        "conscious": "Someone at 0 HP is dying or stable, but can act. First aid and treatment "
-                     "take 1 HP to give.",
+        "conscious": "Someone at 0 HP is dying or stable, but can act. A healer still needs "
+                     "1 HP to give first aid or treatment.",
     })]  # fmt: skip
     death_save_dc: Annotated[Formula, _dial("How hard death saves are", {
         "10": "A death save needs 10 or more.",
@@ -165,7 +165,7 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     )]  # fmt: skip
     instant_death: Annotated[Formula, _dial("Damage that kills outright", {
         "max_hp": "Damage past 0 HP kills outright if it is at least max HP.",
-        "9999": "Damage all but never kills outright.",
+        "9999": "Damage almost never kills outright.",
     }, "Damage past 0 HP kills outright if it is at least {}.")]  # fmt: skip
     exhaustion_effects: Annotated[Literal["edition", "linear"], _dial("What exhaustion does", {
         "edition": "Exhaustion does what the edition says.",
@@ -190,8 +190,8 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         "max-hp": "Taking half gives half of max HP, once, and spends no dice.",
     })]  # fmt: skip
     rest_limit: Annotated[Literal["as-written", "three-a-day", "none"], _dial("How often to rest", {
-        "as-written": "A long rest of 8 to 23 hours does any good only once in 24 hours.",
-        "three-a-day": "Three rests a day do any good, and only one long rest.",
+        "as-written": "Only one long rest in 24 hours gives benefits. It lasts 8 to 23 hours.",
+        "three-a-day": "Only three rests a day give benefits, and only one long rest.",
         "none": "A rest does good however soon after the last, unless its kind has a limit.",
     })]  # fmt: skip
     long_rest_counts: Annotated[bool, _dial("The day's three rests", {
@@ -203,8 +203,8 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         "off": "No clock counts the hours without rest towards exhaustion.",
     })]  # fmt: skip
     sleep_debt: Annotated[Literal["restart", "resume"], _dial("Three days with no long rest", {
-        "restart": "After 72 hours with no long rest, a short rest buys 72 more.",
-        "resume": "After 72 hours with no long rest, a short rest buys one more.",
+        "restart": "After 72 hours with no long rest, a short rest starts a new 72 hours.",
+        "resume": "After 72 hours with no long rest, a short rest gains only an hour.",
     })]  # fmt: skip
 
     @property

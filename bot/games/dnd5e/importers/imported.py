@@ -67,11 +67,12 @@ class ImportedCharacter(Struct, frozen=True, kw_only=True):
 
     @property
     def trait_values(self) -> dict[str, str]:
+        """Return each imported trait's value by name, without its explanation."""
         return {name: trait.value for name, trait in self.traits.items()}
 
 
 def split_max_hp_changes(max_hp: int, shifts: list[int], notes: list[str]) -> tuple[int, int]:
-    """Return the total temporary rise and fall in max HP, or zeros if no sheet could hold it."""
+    """Return max HP's temporary rise and fall, or zeros if impossible. Explain them in `notes`."""
     raised = sum(shift for shift in shifts if shift > 0)
     lowered = -sum(shift for shift in shifts if shift < 0)
     if not raised and not lowered:

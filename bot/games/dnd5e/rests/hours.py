@@ -232,7 +232,8 @@ def _begin_rest_for(
     if meals := " · ".join(supply_text.meal_story(before, lived.meals)):
         turn.add_to_story(meals, sleeper)
     if lived.fired:  # a dawn comes before the rest's benefits
-        consequences.record(rest.house, turn, sleeper, lived.passed.sheet, lived.fired)
+        cause = Cause(f"Time passes for {sleeper.name}")
+        consequences.record(rest.house, turn, sleeper, lived.passed.sheet, lived.fired, cause)
     parts = _sleep_story(rest, sleeper, slept, bar)
     story, is_routine = " · ".join(parts), parts == _routine_parts(rest.kind_of(sleeper), rested)
     rules = [*lived.passed.rules, *rested.rules, bar.rule if bar else ""]

@@ -49,6 +49,7 @@ def _status_awaiting_treatment(rest: PlannedRest, patient: Patient) -> MemberSta
 
 
 def _healing_status(rest: PlannedRest, patient: Patient) -> MemberStatus:
+    """Return what healing is open to a patient, whether or not the plan has been accepted."""
     if not patient.can_gain:
         return MemberStatus()
     if patient.nearly_full:

@@ -147,8 +147,9 @@ def take_action(
     situation: Situation = NO_SITUATION,
     helper: tuple[Sheet, Dice] | None = None,
 ) -> RuleResult:
-    """Roll the action's check, if any, and apply its effects. The caller raises any events.
+    """Test the action's `if`, roll any check and save, and apply its effects or its `otherwise`.
 
+    The caller raises any events.
     `helper` is the doer's sheet and dice, if the doer is not the patient. Otherwise the patient
     pays the cost first, and the result's `before` is the sheet after that.
     """

@@ -80,7 +80,7 @@ def _apply_effects(fired: RuleResult, effects: Effects, scene: Scene) -> RuleRes
 
 
 def apply_rule(fired: RuleResult, scene: Scene, otherwise: bool = False) -> RuleResult:
-    """Apply a rule's effects and then its table's, or else those of its `otherwise`."""
+    """Apply a rule's effects, or its `otherwise`, and then any table row that they roll."""
     effects = fired.rule.otherwise if otherwise else fired.rule.effects
     fired = _apply_effects(fired, effects, scene)
     if "roll_on" in effects and not fired.after.dead:

@@ -29,7 +29,7 @@ METHODS = {
 AMOUNT_METHODS = ("magic", "temp", "aid", "feast")  # these also take a list of patients
 
 
-class Care(Struct, frozen=True):
+class KitOrCheck(Struct, frozen=True):
     """A method that uses a kit, a Medicine check, or both."""
 
     label: str
@@ -38,9 +38,9 @@ class Care(Struct, frozen=True):
 
 
 CARE = {
-    "check": Care("Check", kit=False, check=True),
-    "kit": Care("Kit", kit=True, check=False),
-    "both": Care("Kit and check", kit=True, check=True),
+    "check": KitOrCheck("Check", kit=False, check=True),
+    "kit": KitOrCheck("Kit", kit=True, check=False),
+    "both": KitOrCheck("Kit and check", kit=True, check=True),
 }
 
 

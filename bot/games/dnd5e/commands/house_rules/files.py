@@ -47,7 +47,7 @@ def upload(rules: RulesEditor, action: UploadRules) -> Card:
 
 
 def load(rules: RulesEditor, action: LoadRules) -> Card:
-    """Preview an uploaded rules file, and apply it once confirmed. Table preferences are kept."""
+    """Preview a rules file, and apply it once confirmed. Preferences that it omits are kept."""
     rules.turn.require_gm("change the house rules")
     if not action.text.strip():
         raise Refusal(
