@@ -84,6 +84,7 @@ class AcceptFeat(Offered, frozen=True):
     accepted: bool = True
 
     def applies_to(self, campaign: Campaign) -> bool:
+        """Return whether the patient and the healer are both still alive."""
         return {self.patient, self.healer} <= {c.id for c in campaign.living}
 
 

@@ -199,7 +199,7 @@ async def test_waking_and_falling_again_in_one_step_is_announced_with_only_that_
     t, approved = second_fall
     assert t["Bran"].dying
     (announcement,) = [m for m in approved.messages if m.embeds[0].title == "Bran is dying"]
-    assert announcement.embeds[0].description.count("HP −2") == 1
+    assert announcement.embeds[0].description.count("House rule") == 1  # Mira's is on the summary
 
 
 @pytest.mark.real_bot
