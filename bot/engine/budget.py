@@ -48,7 +48,7 @@ class Budget:
         self._pause, self._next_pause = pause, _STRETCH
         self._outer: Budget | None = None
         self._token: Token[Budget | None]
-        self.paid_for: dict[int, int] = {}  # the steps of each remembered result
+        self.paid_for: dict[int, int] = {}  # the steps of each cached result
 
     def __enter__(self) -> Self:
         self._outer = _in_force.get()

@@ -6,7 +6,6 @@ are a family, which shares its GMs and blocks. A split has rejoined once it is e
 
 import hashlib
 from collections.abc import Collection, Sequence
-from functools import cache
 from typing import Any
 
 import msgspec
@@ -103,7 +102,6 @@ class ChannelLink(Struct, frozen=True):
     playing: bool  # False if the campaign is parked there
 
 
-@cache
 def state_decoder(ruleset: Ruleset) -> msgspec.json.Decoder[Campaign]:
     return msgspec.json.Decoder(ruleset.campaign_type)
 
