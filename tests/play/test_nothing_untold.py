@@ -130,7 +130,7 @@ async def test_a_rest_tells_of_lifting_the_exhaustion_that_waking_in_it_gave(rev
     await t.do(t.gm, "damage", character="Bran", amount="44", kind="knockout")
     await t.rest("short")
     assert t["Bran"].exhaustion == 0  # R5
-    assert "Exhaustion +1 · Wakes · Exhaustion lifts" in t.card_text
+    assert "Wakes · ⚖️ Coming round: Exhaustion +1 · Exhaustion lifts" in t.card_text
 
 
 @pytest.mark.real_bot

@@ -34,7 +34,8 @@ _TREAT_ALL = Button("Treat everyone", actions.TreatAll(), about="every test left
 _TREAT_ONE = Button("Treat one…", Guide(), about="Healing or Guided Recovery, for one patient")
 _RECOVER = Button("Natural Recovery", Recover(), about="roll for yourself")
 # The actions after which standing orders and accepted plans make their rolls.
-_STEPS = (actions.Approve, actions.Accept, actions.TreatAll, Attempt, Guide, Recover, FightForLife)
+_ROLLS = (actions.Accept, actions.TreatAll, Attempt, Guide, Recover, FightForLife)
+_STEPS = (actions.Approve, actions.Done, *_ROLLS)  # Done can pass a medic's tests to another
 
 
 class Nights(rests.RestRules[Sheet, Night]):

@@ -222,7 +222,10 @@ def _play_pressers_part(turn: TurnX) -> Card | PlacedCard:
             if c.id in theirs:
                 turn.change_member(c, accepted=True)
     play_automatic_rolls(turn)
-    plan = Plan(turn.campaign)
+    # Another medic's standing orders may have brought more of the presser's tests due.
+    while plans.rolls_for_team((plan := Plan(turn.campaign)).next_rolls, theirs):
+        _play_plan(turn, theirs, theirs)
+        play_automatic_rolls(turn)
     if turn.campaign != turn.start:
         if any(theirs & {roll.medic.id, roll.patient.id} for roll in plan.awaited(plan.rolls)):
             return on_rest_card(Card(*_waiting_notice(turn, plan), private=True))

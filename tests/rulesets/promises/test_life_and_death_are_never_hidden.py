@@ -187,12 +187,25 @@ async def test_waking_by_the_hours_of_a_rest_or_by_a_hit_die_is_announced(revisi
 
 
 @pytest.fixture
-async def second_fall(world):
+async def stable(world):
     """Bran is stable. In a long rest he wakes with 1 HP, and a rule at dawn fells him again."""
     t = await play_by(world, '[[rules]]\nwhen = "dawn"\nhp = -2')
     await t.adjust("Bran", hp=0)
     await t.adjust("Bran", roll=[1], state="stable")
-    return t, await t.rest("long")
+    return t
+
+
+@pytest.fixture
+async def second_fall(stable):
+    return stable, await stable.rest("long")
+
+
+async def test_a_skip_warns_of_someone_who_would_start_dying(stable):
+    await stable.refused(stable.do(stable.gm, "time skip", days=2), "Bran would start dying")
+
+
+async def test_a_waking_is_told_before_the_rule_that_follows_it(second_fall):
+    assert "Wakes +1 · ⚖️ House rule: HP −1 · Fell" in second_fall[0].card_text
 
 
 async def test_waking_and_falling_again_in_one_step_is_announced_with_only_that_story(second_fall):

@@ -189,3 +189,33 @@ async def test_finish_asks_before_it_gives_up_the_days_healing(t):
 def test_over_200_nights_the_first_button_does_as_well_as_the_plan():
     card, plan, _ = rest_plans.compare("xceptional")
     assert card == plan and card["scores"] > 0
+
+
+# A second medic, with standing orders
+
+
+@pytest.fixture
+async def two_medics(xceptional):
+    """Tess would be the better medic if Mira healed her, so her orders wait for Mira."""
+    t = xceptional
+    await t.create(t.dee, "Tess", "3", "4", "2", "3", "3")
+    await t.order(t.dee, "Tess", night="my part")
+    await t.adjust("Bran", grace=2)
+    await t.adjust("Tess", precognition=2)
+    t.world.dice.unload()
+    await t.rest()
+    return t
+
+
+async def test_orders_take_over_the_tests_of_a_medic_who_is_done(two_medics):
+    t = two_medics
+    assert "Mira: press Accept" in t.card_text
+    await t.press(t.bob, t.card, "Done")
+    assert "📜 Healing" in t.card_text
+
+
+async def test_one_accept_makes_the_tests_that_anothers_orders_bring_due(two_medics):
+    t = two_medics
+    assert "Mira: press Accept" in t.card_text
+    await t.press(t.bob, t.card, "Accept")
+    assert "Mira: press Accept" not in t.card_text

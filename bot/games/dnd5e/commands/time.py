@@ -119,6 +119,7 @@ def _describe_harms(before: Sheet, after: Sheet) -> list[str]:
     had, has = (Counter(each.text for each in sheet.injuries) for sheet in (before, after))
     missed = _supplies_missed(before, after)
     harms = {
+        "start dying": after.dying and not before.dying,
         f"go without {supply_text.format_names(missed)}": missed,
         f"reach Exhaustion {after.exhaustion}": after.exhaustion > before.exhaustion,
         "be injured": has - had,

@@ -170,7 +170,9 @@ def _sleep_story(
 ) -> list[str]:
     """Return story parts for what a rest's approval did for a character, apart from meals."""
     house, kind, before = rest.house, rest.kind_of(character), character.sheet
-    parts, rested = _time_story(slept.lived.passed), slept.recovered
+    rested = slept.recovered
+    # If a rule acted during the hours, their story has been told before that rule's.
+    parts = [] if slept.lived.fired else _time_story(slept.lived.passed)
     if before.drained and not rested.sheet.drained:
         parts.append("Drain ends")
     parts += _routine_parts(kind, rested)
@@ -232,7 +234,8 @@ def _begin_rest_for(
     if meals := " · ".join(supply_text.meal_story(before, lived.meals)):
         turn.add_to_story(meals, sleeper)
     if lived.fired:  # a dawn comes before the rest's benefits
-        cause = Cause(f"Time passes for {sleeper.name}")
+        hours = _time_story(lived.passed)
+        cause = Cause(f"Time passes for {sleeper.name}", hours, part=" · ".join(hours))
         consequences.record(rest.house, turn, sleeper, lived.passed.sheet, lived.fired, cause)
     parts = _sleep_story(rest, sleeper, slept, bar)
     story, is_routine = " · ".join(parts), parts == _routine_parts(rest.kind_of(sleeper), rested)
