@@ -8,10 +8,9 @@ move has finished, so a command may stop at any point by raising `Refusal` or `A
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
 from msgspec.structs import replace
-from typing_extensions import TypeVar
 
 from bot.engine import budget
 from bot.engine.actions import Action, Move
@@ -20,12 +19,12 @@ from bot.engine.dice.rolls import Dice, LabelledDice, RecordingDice
 from bot.engine.formatting import changes, changes_in_common, event_title, gains, join_and
 from bot.engine.prompts import Ask, ShowForm, confirm, require_gm
 from bot.engine.refusal import Refusal
+from bot.engine.rests import ProgressT
 from bot.engine.ruleset import Game, Ruleset, Trigger
 from bot.engine.sheets import Sheets, SheetT
 from bot.engine.state import Actor, Campaign, Character, Condition, Event, EventKind, Member, Rest
 
 T = TypeVar("T")
-ProgressT = TypeVar("ProgressT", default=Any)
 
 REAL_DICE_NOTE = "✍️ Dice entered from the table"
 _MAX_ROLLS_LOGGED = 200  # with one event; only a long downtime has more

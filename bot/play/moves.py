@@ -35,6 +35,7 @@ class Fate(Enum):
 
 
 Fates = Mapping[int, Fate]  # by the character's id
+_BAD_FATES = {Fate.DIES, Fate.FALLS, Fate.STARTS_DYING}
 
 
 def _fate_between(before: Condition, after: Condition) -> Fate | None:
@@ -78,11 +79,7 @@ def _with_fates(turn: Turn, card: Card, fates: Fates) -> Card:
     if buttons := turn.sheets.emergency_buttons(shown):
         others = [row for row in controls if isinstance(row, Menu) or not set(row) <= set(buttons)]
         controls = [buttons, *others]
-    tone = (
-        "bad"
-        if {Fate.DIES, Fate.FALLS, Fate.STARTS_DYING}.intersection(fates.values())
-        else card.tone
-    )
+    tone = "bad" if _BAD_FATES.intersection(fates.values()) else card.tone
     return replace(card, lines=lines, controls=controls, tone=tone)
 
 

@@ -30,7 +30,7 @@ from bot.service.config import SetGM
 from bot.service.uploads import Upload
 from bot.store import database, erasure, restoring
 from bot.store.opening import open_store
-from tests.service.test_upgrade import log_in
+from tests.service.test_upgrade import assert_upgrades_whole
 from tests.support.format_3 import ANN, BOB, DATABASE, GM, NAMES, NOTES, export_of, old_campaign
 from tests.support.table import LoadedDice
 
@@ -98,18 +98,7 @@ async def whole_rest(game, kind):
 
 
 async def test_the_database_becomes_format_5_with_its_log_and_a_backup(tmp_path):
-    async with open_store(Path(shutil.copy(DATABASE, tmp_path)), RULESETS) as store:
-        with (
-            database.connect_directly(DATABASE) as was,
-            database.connect_directly(store.path) as now,
-        ):
-            assert log_in(now) == log_in(was)
-            assert [db.execute("PRAGMA user_version").fetchone() for db in (was, now)] == [
-                (3,),
-                (5,),
-            ]
-        assert list(store.path.parent.rglob("*before-upgrade*.db"))
-        assert restoring.verify(store.path, store.rulesets) >= len(NAMES)
+    await assert_upgrades_whole(DATABASE, 3, len(NAMES), tmp_path)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -14,7 +14,7 @@ from bot.service.undo import Redo
 from bot.store import database, erasure, restoring
 from bot.store.opening import open_store
 from tests.service.test_transfer import load
-from tests.service.test_upgrade import log_in
+from tests.service.test_upgrade import assert_upgrades_whole
 from tests.support.format_4 import (
     ANN,
     BOB,
@@ -98,18 +98,7 @@ async def accept(game, user):
 
 
 async def test_the_database_becomes_format_5_with_its_log_and_a_backup(tmp_path):
-    async with open_store(Path(shutil.copy(DATABASE, tmp_path)), RULESETS) as store:
-        with (
-            database.connect_directly(DATABASE) as was,
-            database.connect_directly(store.path) as now,
-        ):
-            assert log_in(now) == log_in(was)
-            assert [db.execute("PRAGMA user_version").fetchone() for db in (was, now)] == [
-                (4,),
-                (5,),
-            ]
-        assert list(store.path.parent.rglob("*before-upgrade*.db"))
-        assert restoring.verify(store.path, store.rulesets) >= len(NAMES)
+    await assert_upgrades_whole(DATABASE, 4, len(NAMES), tmp_path)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -39,6 +39,17 @@ def log_in(db):
     ]
 
 
+async def assert_upgrades_whole(path, version, campaigns, folder):
+    """A copy of that database becomes format 5, with its log, its campaigns and a backup."""
+    async with open_store(Path(shutil.copy(path, folder)), RULESETS) as store:
+        with database.connect_directly(path) as was, database.connect_directly(store.path) as now:
+            assert log_in(now) == log_in(was)
+            formats = [db.execute("PRAGMA user_version").fetchone() for db in (was, now)]
+            assert formats == [(version,), (5,)]
+        assert list(store.path.parent.rglob("*before-upgrade*.db"))
+        assert restoring.verify(store.path, store.rulesets) >= campaigns
+
+
 @pytest.fixture(params=[("revisited", 10), ("xceptional", 11)], ids=str)
 async def monkey(request, tmp_path, upgraded):
     ruleset, channel = request.param

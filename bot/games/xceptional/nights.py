@@ -34,8 +34,16 @@ _TREAT_ALL = Button("Treat everyone", actions.TreatAll(), about="every test left
 _TREAT_ONE = Button("Treat one…", Guide(), about="Healing or Guided Recovery, for one patient")
 _RECOVER = Button("Natural Recovery", Recover(), about="roll for yourself")
 # The actions after which standing orders and accepted plans make their rolls.
-_ROLLS = (actions.Accept, actions.TreatAll, Attempt, Guide, Recover, FightForLife)
-_STEPS = (actions.Approve, actions.Done, *_ROLLS)  # Done can pass a medic's tests to another
+_STEPS = (
+    actions.Approve,
+    actions.Accept,
+    actions.Done,  # which can pass a medic's tests to another
+    actions.TreatAll,
+    Attempt,
+    Guide,
+    Recover,
+    FightForLife,
+)
 
 
 class Nights(rests.RestRules[Sheet, Night]):

@@ -166,13 +166,15 @@ def _routine_parts(kind: RestKind, rested: RestBenefits) -> list[str]:
 
 
 def _sleep_story(
-    rest: OpenRest, character: Character5e, slept: SleepResult, bar: RestBlock | None
+    rest: OpenRest,
+    character: Character5e,
+    slept: SleepResult,
+    bar: RestBlock | None,
+    hours: list[str],
 ) -> list[str]:
-    """Return story parts for what a rest's approval did for a character, apart from meals."""
+    """Return story parts for a rest's approval: those for its `hours`, and then its benefits."""
     house, kind, before = rest.house, rest.kind_of(character), character.sheet
-    rested = slept.recovered
-    # If a rule acted during the hours, their story has been told before that rule's.
-    parts = [] if slept.lived.fired else _time_story(slept.lived.passed)
+    parts, rested = list(hours), slept.recovered
     if before.drained and not rested.sheet.drained:
         parts.append("Drain ends")
     parts += _routine_parts(kind, rested)
@@ -233,11 +235,12 @@ def _begin_rest_for(
     turn.join_rest(sleeper, Progress(bar is None, sleep, rested.most_dice))
     if meals := " · ".join(supply_text.meal_story(before, lived.meals)):
         turn.add_to_story(meals, sleeper)
-    if lived.fired:  # a dawn comes before the rest's benefits
-        hours = _time_story(lived.passed)
+    hours = _time_story(lived.passed)
+    if lived.fired:  # a dawn comes after the hours' story, and before the rest's benefits
         cause = Cause(f"Time passes for {sleeper.name}", hours, part=" · ".join(hours))
         consequences.record(rest.house, turn, sleeper, lived.passed.sheet, lived.fired, cause)
-    parts = _sleep_story(rest, sleeper, slept, bar)
+        hours = []
+    parts = _sleep_story(rest, sleeper, slept, bar, hours)
     story, is_routine = " · ".join(parts), parts == _routine_parts(rest.kind_of(sleeper), rested)
     rules = [*lived.passed.rules, *rested.rules, bar.rule if bar else ""]
     # Hidden saves may have cleared, and an event only for those who had some would give it away.
