@@ -99,7 +99,7 @@ def _simulate_awake(
     def stops_at(dawn: days.Dawn) -> bool:
         for id, sheet in dawn.after.items():
             watch(id, days.dawns(campaign.clock, minutes)[dawn.number], sheet)
-        return any(sheet.dying for sheet in dawn.after.values())
+        return dawn.leaves_someone_dying()
 
     lived = days.run_timelines(lives, turn.house, stops_at)
     for id, each in lived.items():
@@ -318,7 +318,7 @@ def _simulate_safe_days(
             falls = min((r.fell_on * DAY for r in results.values() if r.fell_on), default=minutes)
             if falls >= minutes:
                 return results, minutes, why
-            minutes, why = falls, "a house rule leaves someone dying."
+            minutes, why = falls, "a house rule would leave someone dying while time passed."
         for kept in dice.values():  # the shorter run must use the same rolls
             kept.rewind()
     lines = [f"⚠️ {why}", "To go on all the same, play the night with /rest."]

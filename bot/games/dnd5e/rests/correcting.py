@@ -28,7 +28,7 @@ def _uncapped_hp(sheet: Sheet) -> int:
     return sheet.hp + (sheet.over_max or 0)
 
 
-def _with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) -> Sheet:
+def with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) -> Sheet:
     """Return `sheet`, which is a later state of `old`, as it would be had it started as `new`.
 
     Numbers move by the difference, and HP is capped once. Any other field takes its `new` value
@@ -55,7 +55,7 @@ def _with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) ->
     result = result.with_counters({k: moved(counts[k], a[k], b[k]) for k in counts if a[k] != b[k]})
     if hp and not sheet.hp:
         result = replace(result, wakes_in=new.wakes_in, knocked_out=new.knocked_out)
-    if new.dead:
+    if new.dead or sheet.dead:
         return hit_points.die(result)
     return hit_points.with_exhaustion(result, result.exhaustion, house)
 
@@ -108,7 +108,8 @@ def _compute_correction(
     old = _with_later_edits(member.before, now, house)
     new, fired = events.run_rules_for_past_falls(correction.began, correction.falls, scene)
     # W2 and W3: HP can decide whether it restores them, unless a GM has allowed it in full.
-    restores = progress.restores or not limits.find_block(new, asked, rest.length, house)
+    block = limits.find_block(new, asked, rest.length, house)
+    restores = progress.restores or (not block and rest.is_long_enough(character, rest.length))
 
     def replay_hours(sheet: Sheet, restores: bool) -> TimelineResult:
         in_bed = replace(sheet, over_max=0)
@@ -130,7 +131,7 @@ def _compute_correction(
 
     old_hours, new_hours = replay_hours(old, progress.restores), replay_hours(new, restores)
     woke = _with_later_edits(sleep.on_waking, now, house)
-    on_waking = _with_difference(woke, old_hours.passed.sheet, new_hours.passed.sheet, house)
+    on_waking = with_difference(woke, old_hours.passed.sheet, new_hours.passed.sheet, house)
     old_sleep = replay_benefits(old_hours, woke, old, progress.restores)
     new_sleep = replay_benefits(new_hours, on_waking, new, restores)
     over_max = (now.over_max or 0) + sleep.over_max
@@ -138,7 +139,7 @@ def _compute_correction(
     held_back = 0 if correction.of_hp or old_sleep.sheet.hp != new_sleep.sheet.hp else over_max
     temp, saved = _corrected_temp_hp(now, old_sleep.sheet, new_sleep.sheet, sleep.damage)
     so_far = replace(now, over_max=over_max - held_back + saved)
-    sheet = _with_difference(so_far, old_sleep.sheet, new_sleep.sheet, house)
+    sheet = with_difference(so_far, old_sleep.sheet, new_sleep.sheet, house)
     over_max = (sheet.over_max or 0) + held_back
     sheet = replace(sheet, temp=0 if sheet.dead else temp, over_max=None if is_over else over_max)
     falls = min(MAX_AMOUNT, sleep.falls + correction.falls)

@@ -5,15 +5,17 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from bot.engine import budget
 from bot.engine.dice.rolls import Dice, ReplayDice, extreme_dice, purpose
 from bot.engine.formatting import count, gains, join_and, join_some, signed
 from bot.engine.refusal import Refusal
 from bot.games.dnd5e import consequences
 from bot.games.dnd5e.consequences import Cause
-from bot.games.dnd5e.house_rules.kinds import RestKind
+from bot.games.dnd5e.house_rules.kinds import RestKind, format_duration
 from bot.games.dnd5e.house_rules.value import HouseRules
+from bot.games.dnd5e.rests import correcting
 from bot.games.dnd5e.rests.open_rest import OpenRest
-from bot.games.dnd5e.rules import days, recovery, supplies
+from bot.games.dnd5e.rules import days, limits, recovery, supplies
 from bot.games.dnd5e.rules.days import Timeline, TimelineResult
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.limits import RestBlock
@@ -86,20 +88,24 @@ def pass_time_away(turn: Turn5e, character: Character5e, minutes: int) -> list[s
     return record_time(turn, character, lived)
 
 
-def who_goes_without(rest: OpenRest) -> dict[int, Sequence[Meal]]:
-    """Return the meals of each character who, with bad luck, would go short in a requested rest."""
-    party = [c.sheet for c in supply_sharers(rest.campaign)]
-    dawns = days.dawns(rest.campaign.clock, rest.length)
-    if not supplies.may_run_short(party, len(dawns), rest.house):
-        return {}
-    found: dict[int, Sequence[Meal]] = {}
+def hour_warnings(rest: OpenRest) -> tuple[dict[int, Sequence[Meal]], set[int]]:
+    """Return the meals, by id, of those who could go short in a rest, and who could start dying."""
+    without, dying, party = dict[int, Sequence[Meal]](), set[int](), rest.campaign.characters
+    if not (rest.house.rules or rest.house.supplies):
+        return without, dying
+    if rest.house.hides_saves:  # a warning must not give them away
+        party = {id: replace(c, sheet=replace(c.sheet, failures=0)) for id, c in party.items()}
+        rest = OpenRest(rest.house, replace(rest.campaign, characters=party))
     restored = [c.id for c in rest.sleepers if not rest.why_no_benefit(c)]
-    for luck in extreme_dice():
-        dice = dict.fromkeys(rest.campaign.characters, luck)
-        for id, lived in _simulate_rest_hours(rest, restored, dice).items():
-            if any(meal.without for meal in lived.meals):
-                found.setdefault(id, lived.meals)
-    return found
+    with budget.allowance(budget.REQUEST // 4):  # costly rules must not make the card unreachable
+        for luck in extreme_dice():
+            dice = dict.fromkeys(party, luck)
+            for id, lived in _simulate_rest_hours(rest, restored, dice).items():
+                if any(meal.without for meal in lived.meals):
+                    without.setdefault(id, lived.meals)
+                if lived.passed.sheet.dying and not party[id].sheet.dying:
+                    dying.add(id)
+    return without, dying
 
 
 def supply_sharers(campaign: Campaign5e) -> list[Character5e]:
@@ -197,7 +203,10 @@ def _sleep_story(
 def _simulate_rest_hours(
     rest: OpenRest, restored: Collection[int], dice: Mapping[int, Dice]
 ) -> dict[int, TimelineResult]:
-    """Return what a rest's hours would do to each character, if it benefits the `restored` ids."""
+    """Return what a rest's hours would do to each character, if it benefits the `restored` ids.
+
+    For those in play, the hours stop at a dawn that leaves one of them dying.
+    """
     lives, sleepers, length = {}, {c.id for c in rest.sleepers}, rest.length
     for c in sorted(rest.campaign.characters.values(), key=lambda c: c.id in sleepers):
         scene = Scene(rest.house, dice[c.id], rest.asked.now)
@@ -207,20 +216,48 @@ def _simulate_rest_hours(
             lives[c.id] = days.pass_time(in_bed, length, 0, scene)
         else:
             lives[c.id] = waking_hours(rest.campaign, c, length, rest.asked.least_length, scene)
-    return days.run_timelines(lives, rest.house)
+    return days.run_timelines(lives, rest.house, days.Dawn.leaves_someone_dying)
+
+
+def _shorten_rest(
+    rest: OpenRest, sleeper: Character5e, lived: TimelineResult, in_full: bool
+) -> tuple[TimelineResult, RestBlock | None]:
+    """Recount a rest that stopped early as one of its real length. Also return any bar to it."""
+    house, asked, minutes = rest.house, rest.asked_for(sleeper), lived.minutes
+    before, restored = sleeper.sheet, in_full or not rest.why_no_benefit(sleeper)
+    as_planned = recovery.begin_rest(before, asked, rest.length, restored, house)
+    if rest.is_long_enough(sleeper, minutes):
+        bar = None if in_full else limits.find_block(before, asked, minutes, house)
+        begun = recovery.begin_rest(before, asked, minutes, bar is None, house)
+    else:  # it counts neither as a rest nor as time awake
+        bar, begun = RestBlock("", "stopped early"), days.pause_hours_awake(before, minutes, house)
+    later = replace(lived.passed.sheet, over_max=0)
+    sheet = correcting.with_difference(later, as_planned, begun, house)
+    return replace(lived, passed=replace(lived.passed, sheet=sheet)), bar
 
 
 def pass_rest_hours(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
-    """Pass a rest's hours for the party, and give its benefits. `in_full` waives its limits."""
+    """Pass a rest's hours, give its benefits and move the clock. `in_full` waives its limits."""
     everyone = rest.campaign.characters
     bars = {c.id: None if in_full else rest.why_no_benefit(c) for c in rest.sleepers}
     dice = {id: turn.dice(c) for id, c in everyone.items()}
-    restored = [id for id, bar in bars.items() if bar is None]
-    for id, lived in _simulate_rest_hours(rest, restored, dice).items():
+    lives = _simulate_rest_hours(rest, [id for id, bar in bars.items() if bar is None], dice)
+    minutes = min(lived.minutes for lived in lives.values())
+    early = rest.length - minutes
+    for id, lived in lives.items():
+        c = everyone[id]
         if id in bars:
-            _begin_rest_for(rest, turn, everyone[id], lived, bars[id])
+            lived, bar = _shorten_rest(rest, c, lived, in_full) if early else (lived, bars[id])
+            _begin_rest_for(rest, turn, c, lived, bar)
+        elif lived.minutes == minutes:
+            record_time(turn, c, lived)
         else:
-            record_time(turn, everyone[id], lived)
+            pass_time_away(turn, c, minutes)
+        if early and lived.passed.sheet.dying and not c.sheet.dying:
+            stops = f"The rest stops {format_duration(early)} early"
+            turn.add_to_story(stops, c)
+            turn.log(f"{stops}, since {c.name} is dying", [], c)
+    turn.change_campaign(clock=rest.asked.now + minutes)
 
 
 def _begin_rest_for(

@@ -86,6 +86,12 @@ class OpenRest:
         alike = [sheet for sheet, kind in kinds if kind.is_long or kind is self.kind]
         return rest_length.rest_minutes(self.asked, alike, self.house)
 
+    def is_long_enough(self, character: Character5e, minutes: int) -> bool:
+        """Return whether `minutes` hold a whole rest, of the character's kind or the party's."""
+        kinds = (self.kind, self.kind_of(character))
+        needed = min(rest_length.minutes_needed(character.sheet, kind) for kind in kinds)
+        return minutes >= needed + rest_length.interruption_minutes(self.asked, self.house)
+
     def why_no_benefit(self, character: Character5e) -> RestBlock | None:
         """Return the reason, if any, why a requested rest would restore nothing for a character."""
         asked = self.asked_for(character)

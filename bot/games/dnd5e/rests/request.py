@@ -243,10 +243,12 @@ def request(rest: OpenRest) -> RequestDetails:
             warning = _kit_or_limit_warning(rest, c.sheet, rest.kind_of(c))
         if warning:
             warnings[c.id] = warning
-    without = hours.who_goes_without(rest)
-    for id, meals in without.items():
-        hungry = f"would go without {supply_text.describe_missed(meals)}."
-        warnings[id] = f"{hungry} Also, {warnings[id]}" if id in warnings else hungry
+    without, dying = hours.hour_warnings(rest)
+    hunger = {id: supply_text.describe_missed(meals) for id, meals in without.items()}
+    harms = [(id, f"would go without {missed}.") for id, missed in hunger.items()]
+    harms += [(id, "could start dying, which can stop the rest early.") for id in sorted(dying)]
+    for id, harm in harms:
+        warnings[id] = f"{harm} Also, {warnings[id]}" if id in warnings else harm
     if without:
         missed = {name for meals in without.values() for meal in meals for name in meal.without}
         urgent += [*action_text.foraging_buttons(rest.campaign, rest.house, missed), SUPPLIES]
@@ -276,7 +278,6 @@ def begin(turn: Turn5e, in_full: bool) -> None:
             f"That is too few hours for {names}. Leave them out, or press Deny and ask for longer."
         )
     hours.pass_rest_hours(rest, turn, in_full)
-    turn.change_campaign(clock=rest.asked.now + rest.length)
 
 
 def next_night_buttons(house: HouseRules, campaign: Campaign5e) -> list[Button]:

@@ -45,6 +45,9 @@ class Dawn(Struct, frozen=True):
     meals: Mapping[int, Meal]
     after: Mapping[int, Sheet]
 
+    def leaves_someone_dying(self) -> bool:
+        return any(sheet.dying for sheet in self.after.values())
+
 
 def dawns(start: int, minutes: int) -> range:
     """Return each 06:00 after the start, up to and including the end."""

@@ -155,7 +155,7 @@ def play_downtime(
     if not party:
         return {}
     house = next(iter(party.values()))[1].house
-    timelines, times = {}, days.dawns(start, minutes)
+    timelines, times, fell_on = {}, days.dawns(start, minutes), dict[int, int]()
     for id, (sheet, scene) in party.items():
         # The dead take no rests, but their packs still feed the party.
         rests = [] if sheet.dead else rests_that_fit(sheet, kind, minutes // DAY, house)
@@ -164,8 +164,11 @@ def play_downtime(
     def raise_on_death(dawn: days.Dawn) -> bool:
         for id, sheet in dawn.after.items():
             watch(id, times[dawn.number], sheet)
+            if sheet.dying and dawn.number + 1 < minutes // DAY:  # a rest may have days yet to run
+                fell_on.setdefault(id, dawn.number + 1)
         if dead := [id for id, now in dawn.after.items() if now.dead and not dawn.before[id].dead]:
             raise WouldDie(times[dawn.number], dead)
         return False
 
-    return days.run_timelines(timelines, house, raise_on_death)
+    results = days.run_timelines(timelines, house, raise_on_death)
+    return results | {id: replace(results[id], fell_on=day) for id, day in fell_on.items()}

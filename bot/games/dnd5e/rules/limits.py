@@ -27,6 +27,7 @@ class RestBlock(Struct, frozen=True):
         "three a day",
         "one long rest a day",
         "its limit",
+        "stopped early",
     ]
 
 

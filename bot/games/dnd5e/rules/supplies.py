@@ -95,14 +95,3 @@ def clear_needless_hunger(sheet: Sheet, house: HouseRules) -> Sheet:
     """Clear the days gone without a supply, if in a haven or the character no longer needs it."""
     needed = [name for name in house.supplies if need(sheet, name) and not house.haven]
     return replace(sheet, without=tuple(pair for pair in sheet.without if pair[0] in needed))
-
-
-def may_run_short(party: Collection[Sheet], meals: int, house: HouseRules) -> bool:
-    """Return whether anyone could go without in that many meals, allowing for rules' effects."""
-    if house.haven or not meals:
-        return False
-    changed = {key for rule in house.rules for each in house.effects_of(rule) for key in each}
-    return any(
-        name in changed or total_carried(party, name, house) < meals * daily_need(party, name)
-        for name in house.supplies
-    )

@@ -16,6 +16,7 @@ from bot.games.dnd5e.rules.time import DAWN, minutes_until
 WHERE = {"anywhere": "anywhere", "wild": "only in the wild", "haven": "only in a haven"}
 _WAIT = "the wait between long rests"
 _CAUSES = {
+    "stopped early": "it stopped too soon",
     "no HP": "a rest needs 1 HP at its start",
     "24 hours, end to end": "only one long rest counts in 24 hours",
     "16 hours between": "16 hours must pass between two long rests",

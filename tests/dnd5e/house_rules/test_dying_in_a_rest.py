@@ -1,0 +1,122 @@
+"""Time cannot pass while someone is dying, so a rest stops at the dawn that fells them."""
+
+import pytest
+
+from tests.support.fifth_edition import clock, play_by
+
+COLD = '[[rules]]\nwhen = "dawn"\nhp = -3\n'
+WARNING = "Mira: could start dying"
+
+
+async def table_at(world, rules, time="05:00"):
+    """Bran has 20 of 44 HP, and Mira 2."""
+    t = await play_by(world, rules)
+    await t.do(t.gm, "time advance", duration=time)
+    await t.adjust("Bran", hp=20)
+    await t.adjust("Mira", hp=2)
+    return t
+
+
+@pytest.mark.real_bot
+async def test_a_rest_stops_where_the_clock_would_and_does_not_count(world):
+    t = await table_at(world, COLD)
+    await t.adjust("Bran", temp=4, exhaustion=1)
+    await t.insist(t.gm, t.do(t.gm, "time advance", duration="8h"))
+    by_the_clock = t["Bran"], t["Mira"]
+    await t.do(t.gm, "undo")
+    await t.do(t.gm, "rest", kind="long")
+    assert WARNING in t.card_text and "Bran: could" not in t.card_text
+    seen = await t.press(t.gm, t.card, "Approve")
+    assert clock(t) == "Day 2, 06:00" and t["Mira"].dying and t.state.rest is None
+    assert (t["Bran"].hp, t["Bran"].temp, t["Bran"].exhaustion) == (17, 4, 1)
+    assert (t["Bran"], t["Mira"]) == by_the_clock
+    assert "The rest stops 7 hours early" in seen and "it stopped too soon" in t.card_text
+
+    await t.do(t.ann, "heal", patient="Mira", amount=1)
+    await t.rest("long", hours=8)  # W6 has no rest to wait after
+    assert (clock(t), t["Bran"].hp, t["Mira"].hp) == ("Day 2, 14:00", 44, 33)
+
+
+@pytest.mark.real_bot
+async def test_those_who_have_had_a_whole_rest_by_then_are_restored(world):
+    t = await table_at(world, COLD, "22:00")
+    await t.rest("long", hours=8)
+    ending_at_dawn = t["Bran"], t["Mira"]
+    await t.do(t.gm, "undo")
+    await t.press(t.gm, t.card, "Deny")
+    await t.rest("long", hours=12)
+    assert (clock(t), t["Bran"].hp, t["Mira"].dying) == ("Day 2, 06:00", 44, True)
+    assert (t["Bran"], t["Mira"]) == ending_at_dawn and "stops 4 hours early" in t.card_text
+
+
+async def test_someone_left_out_stops_it_too(world):
+    t = await table_at(world, COLD)
+    await t.do(t.gm, "rest", kind="long")
+    await t.choose(t.gm, t.card, "leave out", "Mira")
+    assert WARNING in t.card_text
+    await t.press(t.gm, t.card, "Approve")
+    assert (clock(t), t["Bran"].hp, t["Mira"].dying) == ("Day 2, 06:00", 17, True)
+
+
+async def test_the_benched_stop_nothing_and_live_only_the_hours_that_pass(world):
+    t = await table_at(world, COLD)
+    await t.do(t.bob, "heal", patient="Bran", amount="5 aid")
+    await t.do(t.ann, "character away")
+    await t.rest("long")
+    assert (clock(t), t["Bran"].hp, t["Bran"].aid_ends_in) == ("Day 2, 06:00", 25, 7 * 60)
+
+
+async def test_hunger_that_fells_someone_stops_it(world):
+    t = await table_at(world, 'use = ["rations"]\n[[rules]]\nwhen = "without:rations"\nhp = -3')
+    await t.adjust("Bran", rations=1)
+    await t.adjust("Mira", rations=0)
+    await t.rest("long")
+    assert (clock(t), t["Mira"].dying) == ("Day 2, 06:00", True)
+
+
+async def test_a_stable_characters_relapse_stops_it(world):
+    t = await table_at(world, '[[rules]]\nwhen = "dawn"\nif = "hp < 1"\nstate = "dying"')
+    await t.adjust("Mira", [4], state="stable")
+    await t.do(t.gm, "rest", kind="long")
+    assert WARNING in t.card_text
+    await t.press(t.gm, t.card, "Approve")
+    assert (clock(t), t["Mira"].dying) == ("Day 2, 06:00", True)
+
+
+async def test_a_maximum_that_exhaustion_halves_fells_nobody(world):
+    t = await table_at(world, 'edition = "2014"\n[[rules]]\nwhen = "dawn"\nexhaustion = 4')
+    await t.adjust("Mira", hp=1, max_hp=1)
+    await t.rest("long")
+    assert (clock(t), t["Mira"].hp) == ("Day 2, 13:00", 1)
+
+
+async def test_a_risk_is_warned_of_and_good_dice_let_the_rest_run(world):
+    t = await table_at(world, '[[rules]]\nwhen = "dawn"\nhp = "-1d4"')
+    await t.do(t.gm, "rest", kind="long")
+    assert WARNING in t.card_text
+    await t.press(t.gm, t.card, "Approve", [1, 1])
+    assert (clock(t), t["Bran"].hp, t["Mira"].hp) == ("Day 2, 13:00", 44, 33)
+
+
+@pytest.mark.real_bot
+async def test_with_no_gm_the_request_waits_until_the_danger_has_gone(world):
+    t = await table_at(world, f'approval = "none"\n{COLD}')
+    await t.do(t.ann, "rest", kind="long")
+    assert not t.state.rest.approved and clock(t) == "Day 2, 05:00"
+    await t.do(t.ann, "heal", patient="Mira", amount=2)
+    assert (clock(t), t["Mira"].hp) == ("Day 2, 13:00", 33)
+
+
+async def test_a_correction_gives_no_benefit_from_a_rest_that_stopped_too_soon(world):
+    t = await table_at(world, COLD)
+    await t.rest("long")
+    asked = await t.submit(t.ann, await t.press(t.ann, t.card, "Update HP"), "Bran: HP 10/44")
+    await t.press(t.ann, asked, "Before the rest")
+    assert t["Bran"].hp == 10 - 3
+
+
+async def test_a_skip_stops_on_the_day_of_a_fall_in_a_rest_of_a_week(world):
+    t = await table_at(world, f'{COLD}[rests]\nlong.length = "7 days"\nshort.dice = 0', "22:00")
+    await t.adjust("Mira", hp=5)
+    await t.insist(t.gm, t.do(t.gm, "time skip", days=7, kind="long"))
+    assert (clock(t), t["Bran"].hp, t["Mira"].dying) == ("Day 3, 22:00", 20 - 2 * 3, True)
