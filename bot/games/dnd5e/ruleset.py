@@ -118,6 +118,7 @@ class Game5e(Game[Turn5e]):
     def after_action(self, turn: Turn5e) -> None:
         wounds.number_deaths(turn)
         correcting.exclude_fallen(turn)
+        correcting.count_healing_cut_off(turn)
         ending.cut_short(turn)
         fights.track_hp_updates(turn)
         hours.end_needless_hunger(turn)

@@ -208,7 +208,7 @@ async def test_its_die_is_spent_in_the_rest_and_an_update_counts_it_in_full(worl
     seen = await t.do(t.ann, "hp", value="10")
     await t.press(t.ann, seen, next(label for label in seen.buttons if "efore" in label))
     assert (t["Bran"].hp, t["Bran"].dice_spent) == (21, 1)
-    assert spent(t) == [10] and "Dig deep: HP +6 · Hit Dice −1 · Updated +5" in t.card_text
+    assert spent(t) == [10] and "Dig deep: HP +6 · Hit Dice −1 · Healing +5" in t.card_text
     await t.refused(t.do(t.ann, "do", action="dig deep"), "limit")
 
 

@@ -46,7 +46,30 @@ async def test_the_question_has_both_results_and_healing_counts_in_full(t):
     assert "Bran: Before the rest gives HP 34/44. Now gives HP 10/44." in asked
     await t.press(t.ann, asked, "Before the rest")
     assert (t["Bran"].hp, len(t["Bran"].dice_left)) == (10 + 3 + 21, 3)
-    assert "10 → 34/44" in t.card_text and "failed · 2 dice +11 · Updated +10" in t.card_text
+    assert "10 → 34/44" in t.card_text and "failed · 2 dice +11 · Hit Dice +10" in t.card_text
+
+
+async def test_the_story_credits_what_the_maximum_had_cut_off_to_what_healed(t):
+    await t.rest("long")
+    await roll(t, 7, 10)  # 21, of which 10 are cut off
+    await t.do(t.gm, "damage", character="Bran", amount=2)
+    await t.do(t.bob, "heal", patient="Bran", amount=5)  # of which 3 are cut off
+    await before_the_rest(t, "26")
+    assert t["Bran"].hp == 44 and "Healing +2 · Hit Dice +4" in t.card_text
+    await before_the_rest(t, "10")
+    assert t["Bran"].hp == 10 + 3 + 21 - 2 + 5
+    assert "Hit Dice +4 · Hit Dice +6 · Healing +3" in t.card_text
+    await before_the_rest(t, "20")
+    assert t["Bran"].hp == 44 and "Healing +3 · Over max HP −3" in t.card_text
+    assert "Updated" not in t.card_text
+
+
+async def test_hp_set_by_hand_is_not_credited_to_the_dice(t):
+    await t.rest("long")
+    await roll(t, 7, 10)
+    await t.press(t.ann, await t.refused(t.do(t.ann, "hp", value="40")), "Now")
+    await before_the_rest(t, "10")
+    assert t["Bran"].hp == 34 and "Updated −4 · Hit Dice +10 · Updated +4" in t.card_text
 
 
 async def test_damage_is_subtracted_the_maximum_applies_once_and_no_die_comes_back(t):
@@ -187,6 +210,7 @@ async def test_the_summary_corrects_a_finished_rest_again_and_again(over):
     assert list((await on_card(t, t.ann, "Update HP")).fields.values()) == ["Bran: HP 30/44"]
     saved = await t.press(t.ann, await from_the_summary(t, "Bran: HP 5/44"), "Before the rest")
     assert t["Bran"].hp == 5 + 3 + 21 and "/undo rest" in saved
+    assert "Sleep +3 · All else in the rest +21" in saved and "Updated +" not in saved
     await t.press(t.ann, await from_the_summary(t, "Bran: HP 10/44"), "Before the rest")
     assert (t["Bran"].hp, len(t["Bran"].dice_left), t.state.rest) == (34, 3, None)
 

@@ -140,7 +140,7 @@ async def test_healing_counts_in_full_and_the_story_still_adds_up(world):
     await t.do(t.ann, "heal", patient="me", amount="20")
     await t.do(t.ann, "damage", character="me", amount=4)
     await t.press(t.ann, await t.do(t.ann, "hp", value=3), "Before the rest")
-    assert t["Bran"].hp == 19 and "Healing +14 · Damage −4 · Updated +6" in t.card_text
+    assert t["Bran"].hp == 19 and "Healing +14 · Damage −4 · Healing +6" in t.card_text
 
 
 @pytest.mark.real_bot

@@ -94,6 +94,7 @@ class _Corrected(Struct, frozen=True):
     fired: Sequence[RuleResult]
     old_sleep: RestBenefits
     new_sleep: RestBenefits
+    over_max: int
 
 
 def _compute_correction(
@@ -146,11 +147,25 @@ def _compute_correction(
     kept_over_max = over_max if is_over else 0
     sleep = Sleep(on_waking, new_sleep.sheet.hp, sleep.rolled, falls, sleep.damage, kept_over_max)
     progress = replace(progress, restores=restores, sleep=sleep, most_dice=new_sleep.most_dice)
-    return _Corrected(new, sheet, progress, fired, old_sleep, new_sleep)
+    return _Corrected(new, sheet, progress, fired, old_sleep, new_sleep, over_max)
 
 
 def corrected(rest: OpenRest, character: Character5e, correction: Correction[Sheet]) -> Sheet:
     return _compute_correction(rest, character, correction, MIDDLING_DICE).sheet
+
+
+def _credit_cut_off(
+    progress: Progress, over_max: int, gain: int
+) -> tuple[Progress, dict[str, int]]:
+    """Split a correction's `gain` by cause. `over_max` is how much max HP cuts off after it."""
+    freed = progress.dice_cut_off + progress.other_cut_off - over_max  # below 0 if more is cut off
+    freed = max(min(0, gain), min(freed, max(0, gain)))  # between 0 and the gain
+    dice = min(max(0, freed), progress.dice_cut_off)
+    other = freed - dice
+    causes = {"Hit Dice": dice, "Healing" if other > 0 else "Over max HP": other}
+    dice_left, other_left = progress.dice_cut_off - dice, progress.other_cut_off - other
+    progress = replace(progress, dice_cut_off=dice_left, other_cut_off=other_left)
+    return progress, causes | {"Updated": gain - freed}
 
 
 def correct(
@@ -164,7 +179,6 @@ def correct(
         scene = replace(consequences.scene_for(turn, character), house=rest.house)
         sheet, later = events.run_event_rules(sheet, events.events_between(now, sheet), scene)
         fired += later
-    turn.change_member(character, before=found.before, progress=found.progress)
     consequences.record(rest.house, turn, character, sheet, fired)
 
     name = "Sleep" if rest.kind_of(character).is_long else "Rest"
@@ -173,11 +187,28 @@ def correct(
     if more_sleep:
         kind: EventKind = "routine" if more_sleep > 0 else ""
         turn.add_to_story(f"{name} {signed(more_sleep)}", character, kind=kind)
-    if other_gain := gained - (now.hp - was.hp) - more_sleep:
-        turn.add_to_story(f"Updated {signed(other_gain)}", character)
+    other_gain = gained - (now.hp - was.hp) - more_sleep
+    progress, causes = _credit_cut_off(found.progress, found.over_max, other_gain)
+    turn.change_member(character, before=found.before, progress=progress)
+    for part in gains(causes):
+        turn.add_to_story(part, character)
     the_sum = [f"{name} {signed(slept)}"] if slept else []
     the_sum += gains({"All else in the rest": gained - slept})
     return [" · ".join(the_sum)] if the_sum else []
+
+
+def count_healing_cut_off(turn: Turn5e) -> None:
+    """Add to each member's progress the turn's healing that max HP cut off, Hit Dice apart."""
+    for character in turn.members():
+        id, now = character.id, character.sheet
+        earlier, member = turn.start.resting.get(id), turn.rest.members[id]
+        if earlier and earlier.before == member.before:
+            was, progress = turn.start.characters[id].sheet, member.progress
+            by_dice = progress.dice_cut_off - earlier.progress.dice_cut_off
+            cut_off = (now.over_max or 0) - (was.over_max or 0) - by_dice
+            if cut_off > 0 and now.hp >= was.hp:
+                progress = replace(progress, other_cut_off=progress.other_cut_off + cut_off)
+                turn.change_member(character, progress=progress)
 
 
 def exclude_fallen(turn: Turn5e) -> None:

@@ -39,7 +39,10 @@ class Spending:
         dice = self._turn.dice(self._character, because=self._reason_for_another_die())
         before = self._patient.sheet.hp
         self._patient, die = self._patient.spend(size, way, dice)
-        self._healed += self._patient.sheet.hp - before
+        healed = self._patient.sheet.hp - before
+        cut_off = self._patient.progress.dice_cut_off + die.healed - healed
+        self._patient = self._patient.with_progress(dice_cut_off=cut_off)
+        self._healed += healed
         self._dice.append(die)
         self.add_bonuses()
 

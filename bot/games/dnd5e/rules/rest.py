@@ -40,6 +40,10 @@ class Progress(Stored, frozen=True):
     had_song: bool = False
     had_meal: bool = False
 
+    # Healing that max HP has cut off, which the story credits if a correction makes room for it.
+    dice_cut_off: Gain = 0
+    other_cut_off: Gain = 0
+
     # Treatment. `check` is None until one is made.
     kit: bool = False
     check: bool | None = None
