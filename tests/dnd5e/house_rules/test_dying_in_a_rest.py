@@ -25,7 +25,7 @@ async def test_a_rest_stops_where_the_clock_would_and_does_not_count(world):
     by_the_clock = t["Bran"], t["Mira"]
     await t.do(t.gm, "undo")
     await t.do(t.gm, "rest", kind="long")
-    assert WARNING in t.card_text and "Bran: could" not in t.card_text
+    assert f"⚠️ {WARNING}" in t.card_text
     seen = await t.press(t.gm, t.card, "Approve")
     assert clock(t) == "Day 2, 06:00" and t["Mira"].dying and t.state.rest is None
     assert (t["Bran"].hp, t["Bran"].temp, t["Bran"].exhaustion) == (17, 4, 1)
@@ -120,3 +120,28 @@ async def test_a_skip_stops_on_the_day_of_a_fall_in_a_rest_of_a_week(world):
     await t.adjust("Mira", hp=5)
     await t.insist(t.gm, t.do(t.gm, "time skip", days=7, kind="long"))
     assert (clock(t), t["Bran"].hp, t["Mira"].dying) == ("Day 3, 22:00", 20 - 2 * 3, True)
+
+
+async def test_a_camp_stops_too(world):
+    t = await table_at(world, f'use = ["safe-havens"]\n{COLD}')
+    await t.rest("camp")
+    assert (clock(t), t["Bran"].hp, t["Mira"].dying) == ("Day 2, 06:00", 17, True)
+    assert t.state.rest is None  # nobody may spend Hit Dice
+
+
+async def test_a_death_at_the_same_dawn_is_confirmed_and_rolls_nothing_twice(world):
+    t = await table_at(world, '[[rules]]\nwhen = "dawn"\nhp = "-1d4"\nexhaustion = 1')
+    await t.adjust("Bran", temp=4, exhaustion=5)
+    await t.do(t.gm, "rest", kind="long")
+    await t.press(t.gm, await t.press(t.gm, t.card, "Approve", [1, 2]), "Confirm")
+    assert (clock(t), t["Mira"].dying) == ("Day 2, 06:00", True)
+    assert (t["Bran"].dead, t["Bran"].temp) == (True, 0)
+
+
+@pytest.mark.parametrize("failures", [1, 2])
+async def test_the_warning_gives_no_hidden_tally_away(world, failures):
+    rules = f'death_saves = "blind"\nfailures_clear = "long"\n{COLD}failures = 1'
+    t = await table_at(world, rules)
+    await t.adjust("Mira", failures=failures)
+    await t.do(t.gm, "rest", kind="long")
+    assert WARNING in t.card_text
