@@ -9,7 +9,14 @@ from bot.engine.ruleset import Game
 from bot.engine.state import Actor
 from bot.play.rests import rest_card
 
-# A page's title is also its key in the ids of the buttons that open it.
+# A page's key is in the ids of the buttons that open it, so only its title can be reworded.
+_TITLES = {
+    "Characters": "Characters",
+    "Look things up": "Look things up",
+    "House rules": "House rules",
+    "For the GM": "For the GM",
+    "For admins": "For admins",
+}
 _PAGES = {
     "Characters": {
         "/character create": "make one",
@@ -88,7 +95,7 @@ def _format_tips(tips: Mapping[str, str]) -> list[Line]:
 
 def page_buttons(shown: str | None = None) -> list[Button]:
     """Return a button for each page of /help but the one `shown`. None is the first page."""
-    buttons = [Button(title, Help(title)) for title in _PAGES if title != shown]
+    buttons = [Button(title, Help(key)) for key, title in _TITLES.items() if key != shown]
     return [Button("Start", Help()), *buttons] if shown else buttons
 
 
@@ -99,7 +106,8 @@ def topic_page(topic: str | None, game: Game | None) -> Card | None:
     lacks = set(_ACTIONS.values()) - set(game.ruleset.commands) if game else set()
     tips = {name: tip for name, tip in _PAGES[topic].items() if _ACTIONS.get(name) not in lacks}
     shortcuts = [b for b in _SHORTCUTS.get(topic, []) if type(b.move) not in lacks]
-    return Card(topic, _format_tips(tips), controls=[shortcuts, page_buttons(topic)], private=True)
+    controls = [shortcuts, page_buttons(topic)]
+    return Card(_TITLES[topic], _format_tips(tips), controls=controls, private=True)
 
 
 def _play_tips(game: Game, actor: Actor) -> dict[str, str]:

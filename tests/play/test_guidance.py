@@ -5,6 +5,8 @@ import re
 import pytest
 
 from bot.catalogue import RULESETS
+from bot.engine.actions import Help
+from bot.play import help
 from bot.ui.markup import escape
 from tests.wire.model import as_read
 
@@ -37,6 +39,13 @@ async def test_help_offers_imports_only_where_there_are_any(world, ruleset):
     t = await world.server.table(ruleset)
     page = await t.press(t.ann, await t.do(t.ann, "help"), "Characters")
     assert ("How to import" in page.buttons) == (ruleset != "xceptional")
+
+
+def test_the_help_buttons_of_0_4_0_open_their_pages_whatever_those_are_titled(monkeypatch):
+    released = ["Characters", "Look things up", "House rules", "For the GM", "For admins"]
+    monkeypatch.setattr(help, "_TITLES", {key: f"On {key}" for key in help._TITLES})
+    assert [button.move for button in help.page_buttons()] == [Help(key) for key in released]
+    assert [help.topic_page(key, None).title for key in released] == [f"On {k}" for k in released]
 
 
 @pytest.mark.real_bot
