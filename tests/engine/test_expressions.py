@@ -99,10 +99,11 @@ def test_a_plain_sum(typed, expected):
 
 
 def test_each_term_is_one_throw():
-    dice = TableDice(((Throw(1, 4, "Smite"), (3,)), (Throw(2, 6, "Smite"), (5, 6))), LoadedDice())
+    d4, two_d6 = Throw(1, 4, "Smite", source="1d4"), Throw(2, 6, "Smite", source="2d6")
+    dice = TableDice(((d4, (3,)), (two_d6, (5, 6))), LoadedDice())
     result = read_expression("(2d6 - d4) / 3 + 1").roll("Smite", dice)
     assert result.total == 3
-    assert result.rolls == ((Throw(2, 6, "Smite"), (5, 6)), (Throw(1, 4, "Smite"), (3,)))
+    assert result.rolls == ((two_d6, (5, 6)), (d4, (3,)))
 
 
 def exactly(die):

@@ -77,7 +77,8 @@ def test_what_is_known_without_rolling():
 
 def test_a_roll_reports_its_throws_and_needs_only_its_names():
     result = read("hd(dice) - d4").roll({"dice": 2}, 8, "Camp", HIGHEST)
-    assert result.rolls == ((Throw(2, 8, "Camp"), (8, 8)), (Throw(1, 4, "Camp"), (4,)))
+    hit_dice, d4 = Throw(2, 8, "Camp", source="2d8"), Throw(1, 4, "Camp", source="1d4")
+    assert result.rolls == ((hit_dice, (8, 8)), (d4, (4,)))
 
 
 def test_the_number_of_hit_dice_may_itself_be_rolled():

@@ -106,7 +106,7 @@ class _Roller:
         return factor and self._clamp(factor * self.evaluate(second, round_up))
 
     def _roll_pool(self, count: int, sides: int) -> int:
-        throw = Throw(count, sides, self._why)
+        throw = Throw(count, sides, self._why, source=f"{count}d{sides}")
         faces = self._dice.roll(throw, sum)
         self.rolls.append(PoolRoll(throw, faces))
         return self._clamp(sum(faces))

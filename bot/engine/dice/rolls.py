@@ -41,6 +41,7 @@ class Throw(Struct, frozen=True):
     by: str = ""  # the character who makes it, if that is another
     because: str = ""  # why it follows an earlier roll
     perils: Faces = ()
+    source: str = ""  # an id for what calls for it, where `sides` cannot tell; never shown
 
     @property
     def title(self) -> str:

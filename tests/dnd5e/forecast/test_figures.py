@@ -206,12 +206,18 @@ def test_a_difference_goes_by_the_margin_of_its_pairs():
 
 
 def test_dice_are_fair_and_one_purpose_never_shifts_another():
-    save, other = Throw(1, 20, "Death save", whose="Bran"), Throw(3, 6, "Table", whose="Bran")
+    save = Throw(1, 20, "Death save", whose="Bran", source="death-save")
+    other = replace(save, source="con-save")
     one, two = SeededDice("a"), SeededDice("a")
     alone = [one.roll(save) for _ in range(4000)]
     assert alone == [two.roll(other) and two.roll(save) for _ in range(4000)]
     assert all(150 < alone.count((face,)) < 250 for face in range(1, 21))
     assert alone[:9] != [two.roll(replace(save, whose="Mira")) for _ in range(9)]
+
+
+def test_the_title_of_a_roll_changes_no_die():
+    one, two = SeededDice("a"), SeededDice("a")
+    assert one.roll(Throw(30, 8, "Hit Die")) == two.roll(Throw(30, 8, "Recovery die"))
 
 
 def test_a_rule_that_touches_nothing_shows_no_difference(monkeypatch):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -43,7 +44,7 @@ class D20(Struct, frozen=True):
     edge: Edge = None
     lucky: bool = False
     least: int = 1
-    is_save: bool = False
+    kind: Literal["check", "death-save", "con-save"] = "check"
 
     @property
     def added(self) -> int:
@@ -103,14 +104,14 @@ def death_save(sheet: Sheet, scene: Scene, situation: Situation = NO_SITUATION) 
     dc = scene.evaluate(house.death_save_dc, sheet, "The death save's DC")
     edge, lucky = _net_edge(modifiers, situation.edge), traits.halfling_luck
     least = _TAKE_TEN if traits.periapt and house.edition.periapt == "raises low saves" else 1
-    return D20(dc, bonus, modifiers, situation.modifier, edge, lucky, least, is_save=True)
+    return D20(dc, bonus, modifiers, situation.modifier, edge, lucky, least, "death-save")
 
 
 def constitution_save(sheet: Sheet, dc: int, house: HouseRules) -> D20:
     """Return the save that a house rule calls for. A natural 1 or 20 means nothing special."""
     traits, modifiers = sheet.traits, sheet.status(house).modifiers("Constitution save")
     bonus = sheet.con + traits.save_bonus + (sheet.proficiency if traits.con_save else 0)
-    return D20(dc, bonus, modifiers, edge=_net_edge(modifiers))
+    return D20(dc, bonus, modifiers, edge=_net_edge(modifiers), kind="con-save")
 
 
 def _kept_face(d20: D20, faces: Sequence[int]) -> int:
@@ -150,7 +151,7 @@ def roll(d20: D20, why: str, dice: Dice) -> D20Result:
     # Real dice are asked for again if the note changes, so it lists all that affects the result.
     added = d20.added
     note = ", ".join(filter(None, [d20.edge, f"DC {d20.dc}", f"{added:+}" if added else ""]))
-    throw = Throw(2 if d20.edge else 1, 20, why, note)
+    throw = Throw(2 if d20.edge else 1, 20, why, note, source=d20.kind)
     faces, again, kept = _roll_die(d20, throw, dice)
     modifier = d20.modifier.roll("Modifier", dice) if d20.modifier else None
     return D20Result(d20, faces, again, kept, max(kept, d20.least), modifier)

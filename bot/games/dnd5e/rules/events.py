@@ -99,7 +99,8 @@ def _draw_row(table: str, scene: Scene) -> TableRow:
         # A row can kill by itself, or by a counter that a later rule reads.
         if any(e.can_kill or e.key in house.counters for e in effects_present(row.effects, house)):
             perils.append(face)
-    (face,) = scene.dice.roll(Throw(1, reach[-1], f"{titled(table)} table", perils=tuple(perils)))
+    throw = Throw(1, reach[-1], f"{titled(table)} table", perils=tuple(perils), source=table)
+    (face,) = scene.dice.roll(throw)
     return rows[bisect_left(reach, face)]
 
 

@@ -35,7 +35,8 @@ class Bonus(Struct, frozen=True):
 
     def roll(self, dice: Dice) -> tuple[int, Faces]:
         why = {"bonus": "Extra healing", "song": "Song of Rest", "meal": "Chef's meal"}[self.source]
-        faces = dice.roll(Throw(self.count, self.sides, why), sum) if self.count else ()
+        throw = Throw(self.count, self.sides, why, source=self.source)
+        faces = dice.roll(throw, sum) if self.count else ()
         return sum(faces) + self.amount, faces
 
 

@@ -53,12 +53,12 @@ def _traits_in_brackets(rolled: D20Result) -> str:
     traits = [each.source for each in test.modifiers if each.edge == "advantage"]
     if traits and test.edge is None:
         traits[-1] += ", cancelled by disadvantage"
-    if test.is_save and test.bonus:
+    if test.kind == "death-save" and test.bonus:
         traits.insert(0, TRAIT_TITLES["save_bonus"])
     if rolled.rerolled is not None:
         traits.append(TRAIT_TITLES["halfling_luck"])
     if rolled.counted != rolled.kept:
-        traits.append(TRAIT_TITLES["periapt" if test.is_save else "reliable_talent"])
+        traits.append(TRAIT_TITLES["reliable_talent" if test.kind == "check" else "periapt"])
     return in_brackets(traits)
 
 

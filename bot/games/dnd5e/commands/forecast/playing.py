@@ -44,7 +44,7 @@ STANDARD_PARTY = {
 
 
 class SeededDice:
-    """Dice seeded by whom each roll is for and why, so that an extra roll changes no other."""
+    """Dice seeded by each roll's character, source and die, so an extra roll shifts no other."""
 
     def __init__(self, seed: str) -> None:
         self._seed, self._thrown = seed, Counter[str]()
@@ -54,7 +54,7 @@ class SeededDice:
         return bool(self._thrown)
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
-        purpose = f"{self._seed} {throw.whose} {throw.why}"
+        purpose = f"{self._seed} {throw.whose} {throw.source} d{throw.sides}"
         self._thrown[purpose] += 1
         digest = shake_128(f"{self._thrown[purpose]} {purpose}".encode()).digest(4 * throw.count)
         return tuple(
