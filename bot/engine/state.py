@@ -45,6 +45,7 @@ EventKind = Literal[
     "taken back",  # an undo of the event whose headline this repeats
     "rest taken back",  # the first event of an undo of a whole rest
     "put back",  # a Redo
+    "list title",  # the title of an action on several characters, who each have their own events
     # In a rest's story:
     "routine",  # every rest does it, and the character's line on the card shows its result
     "by orders",  # standing orders did it
@@ -91,6 +92,7 @@ class Event(Stored, frozen=True):
     `names` has what each of them was called at the time, and `rules` the rules that applied.
     Only `audience` may see the `secret` lines: GMs, or the subject's player too.
     `for_party` marks an action that chose its targets from everyone in play.
+    `request` identifies what a player has asked someone to approve. It is never shown.
     """
 
     headline: Text
@@ -103,6 +105,7 @@ class Event(Stored, frozen=True):
     audience: Audience = "gm"
     for_party: bool = False
     kind: EventKind = ""
+    request: Text = ""
 
 
 class Character(Stored, Generic[S], frozen=True):

@@ -16,7 +16,14 @@ from bot.engine import budget
 from bot.engine.actions import Action, Move
 from bot.engine.cards import Button, Card, Form, Line
 from bot.engine.dice.rolls import Dice, LabelledDice, RecordingDice
-from bot.engine.formatting import changes, changes_in_common, event_title, gains, join_and
+from bot.engine.formatting import (
+    changes,
+    changes_in_common,
+    event_title,
+    gains,
+    join_and,
+    join_some,
+)
 from bot.engine.prompts import Ask, ShowForm, confirm, require_gm
 from bot.engine.refusal import Refusal
 from bot.engine.rests import ProgressT
@@ -241,6 +248,7 @@ class Turn(Generic[SheetT, ProgressT]):
         rules: Sequence[str] = (),
         secret: Sequence[str] = (),
         trigger: Trigger | None = None,
+        request: str = "",
     ) -> None:
         """Log an event: its `working`, and the changes to the sheets of the characters `about`.
 
@@ -261,9 +269,24 @@ class Turn(Generic[SheetT, ProgressT]):
         event = Event(headline, tuple(lines), tuple(names), rolls, tuple(names.values()), rules)
         if hidden:
             event = replace(event, secret=hidden, audience=self.sheets.secret_audience() or "gm")
-        self.events.append(event)
+        self.events.append(replace(event, request=request))
         for index, id in enumerate(names):
             self.run_house_rules(id, None if index else trigger)
+
+    def title_if_several(self, title: str, working: Sequence[str] = ()) -> None:
+        """If the events so far have several subjects, put first an event that names them all.
+
+        /undo and /log call a step by its first event.
+        """
+        subjects = {event.about[0]: event.names[0] for event in self.events if event.about}
+        if len(subjects) > 1:
+            headline = f"{title} · {join_some(list(subjects.values()))}"
+            named = {
+                id: name for e in self.events for id, name in zip(e.about, e.names, strict=True)
+            }
+            about, names = tuple(named), tuple(named.values())  # the title may name a healer too
+            event = Event(headline, tuple(working), about, names=names, kind="list title")
+            self.events.insert(0, event)
 
     def all_events(self) -> tuple[Event, ...]:
         """Return the events to save. The last gains any later rolls, as by a rule that failed."""

@@ -98,11 +98,11 @@ def _rules_section(record: Record, events: Iterable[Event]) -> list[Section]:
 
 def _subject_id(event: Event) -> int:
     """Return the id of the character that the event is about, or 0 for the whole party."""
-    return event.about[0] if event.about else 0
+    return event.about[0] if event.about and event.kind != "list title" else 0
 
 
 def _subject_name(record: Record, event: Event) -> str:
-    if not event.about:
+    if not _subject_id(event):
         return "The party"
     if character := record.state.characters.get(event.about[0]):
         return character.name
@@ -148,7 +148,7 @@ async def show_rest_details(job: Job, action: Details) -> Reply:
         lines = ["Nothing of that rest stands: it was taken back. /log has what was rolled."]
         return job.reply(Card("Details", lines, private=True))
     logged = (event for entry in entries for event in entry.events)
-    events = sorted((e for e in logged if e.about or e.lines or e.rules), key=_subject_id)
+    events = sorted((e for e in logged if _subject_id(e) or e.lines or e.rules), key=_subject_id)
     starts = _page_starts(events)
     page = sum(start <= action.skip for start in starts[1:])
     shown = events[starts[page] : [*starts, len(events)][page + 1]]

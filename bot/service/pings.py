@@ -121,7 +121,7 @@ async def who_to_ping_for_request(
     db, record, caller = job.db, job.record, job.caller
     card, rest, since = outcome.card, outcome.campaign.rest, int(time.time()) - _QUIET_SECONDS
     if card and card.calls and _pings_are_on(record):
-        if await posts.asked_lately(db, record, caller.user, since, outcome.events[0].headline):
+        if await posts.asked_lately(db, record, caller.user, since, outcome.events[0]):
             return ()
         ping = _make_ping(record, caller, card, card.calls)
         return ping.who if ping else ()

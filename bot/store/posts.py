@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import msgspec
 from msgspec import Struct
 
+from bot.engine.state import Event
 from bot.store.campaigns import Record, as_json
 from bot.store.database import Session
 
@@ -185,7 +186,8 @@ async def withdrew_lately(db: Session, record: Record, user: int, since: int) ->
     return bool(await db.run(sql, record.id, record.revision, user, since))
 
 
-async def asked_lately(db: Session, record: Record, user: int, since: int, headline: str) -> bool:
-    """Return whether the user has made an entry with this headline after the time `since`."""
-    sql = f"{_RECENT_BY_USER} AND events ->> '$[0].headline' = ?5"
-    return bool(await db.run(sql, record.id, record.revision, user, since, headline))
+async def asked_lately(db: Session, record: Record, user: int, since: int, event: Event) -> bool:
+    """Return whether the user has made the event's request, for its characters, after `since`."""
+    sql = f"{_RECENT_BY_USER} AND events ->> '$[0].request' = ?5 AND events -> '$[0].about' = ?6"
+    request = event.request, as_json(event.about)
+    return bool(await db.run(sql, record.id, record.revision, user, since, *request))

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.fifth_edition import play_by
 from tests.support.table import BRAN, MIRA
 
 
@@ -152,6 +153,19 @@ async def test_a_revival_pings_the_gm_and_is_logged_but_asking_again_pings_nobod
     assert "Mira would revive Bran" in await t.do(t.ann, "log")
     again = await t.do(t.bob, "heal", patient="Bran", method="revive")
     assert not pinged(again) and "revives Bran" in await t.press(t.gm, again, "Approve")
+
+
+async def test_a_request_is_known_by_what_it_asks_and_for_whom_whatever_their_names(world):
+    async def ask(action, patient):
+        return pinged(await t.do(t.bob, "do", action=action, patient=patient))
+
+    harm = 'on = "another"\nexhaustion = 1\n'
+    t = await play_by(world, f"[actions.leech]\n{harm}[actions.bleed]\n{harm}")
+    await t.create(t.ann, "Odo", *BRAN)
+    assert await ask("leech", "Bran") == mentions(t.gm)
+    await t.do(t.gm, "adjust", character="Bran", field="name", value="Brandon")
+    assert not await ask("leech", "Brandon")
+    assert await ask("bleed", "Brandon") == await ask("leech", "Odo") == mentions(t.gm)
 
 
 async def test_the_healer_feat_pings_the_patients_player_and_is_logged(t):

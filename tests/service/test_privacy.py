@@ -21,6 +21,18 @@ async def test_it_shows_what_is_stored_even_where_there_is_no_campaign(revisited
     ).buttons
 
 
+async def test_the_title_of_a_list_loses_an_erased_healer_and_keeps_the_others(revisited):
+    t = revisited
+    await t.create(t.ann, "Odo", *BRAN)
+    await t.do(t.gm, "damage", character="Bran, Mira, Odo", amount=10)
+    await t.do(t.bob, "heal", patient="Bran, Odo", amount=5)
+    await t.do(t.gm, "undo")
+    with t.world.forgetting("Mira", t.bob.id):
+        await erase(t, t.bob)
+    log = await t.do(t.gm, "log")
+    assert "Mira" not in log and "+5 · Bran and Odo" in log
+
+
 async def test_erasing_in_the_middle_of_a_rest_leaves_the_others_playing(revisited):
     await revisited.adjust("Bran", hp=10)
     await revisited.adjust("Mira", hp=10)

@@ -32,6 +32,55 @@ async def test_undo_and_redo_show_how_far_the_clock_moves(revisited):
     assert "Day 1, 08:00 → Day 1, 13:00" in await t.press(t.gm, undone, "Redo")
 
 
+BOTH = "Bran, Mira"
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "command", "options", "title"),
+    [
+        ("revisited", "damage", {"character": BOTH, "amount": "5"}, "Damage: 5"),
+        ("revisited", "heal", {"patient": BOTH, "amount": "5"}, "Healing: +5"),
+        ("revisited", "exhaustion", {"character": BOTH, "levels": 1}, "Exhaustion +1"),
+        ("revisited", "character away", {"character": BOTH}, "Away"),
+        (
+            "revisited",
+            "adjust",
+            {"character": BOTH, "field": "hp", "value": "3"},
+            "The GM adjusts hp",
+        ),
+        ("xceptional", "damage", {"character": BOTH, "amount": "1 rage"}, "1 Hit to Rage"),
+        ("xceptional", "heal", {"patient": BOTH, "amount": "1"}, "A power: 1"),
+    ],
+)
+async def test_a_step_on_a_list_is_titled_with_everyone(world, ruleset, command, options, title):
+    t, title = await world.server.table(ruleset), f"{title} · Bran and Mira"
+    for name in ("Bran", "Mira"):
+        await t.create(
+            t.ann, name, *(("3", "2", "3", "", "2") if ruleset == "xceptional" else BRAN)
+        )
+    await hurt(t, t.gm, BOTH, "2 grace" if ruleset == "xceptional" else 10)
+    await t.do(t.gm, command, **options)
+    assert f". {title}" in await t.do(t.gm, "log")
+    undone = await t.do(t.gm, "undo")
+    assert f"↩️ {title}" in undone
+    assert f"Taken back: {title}" in await t.do(t.gm, "log", character="Mira")
+    assert f"↪️ {title}" in await t.press(t.gm, undone, "Redo")
+
+
+async def test_so_is_an_update_of_several_characters_hp(revisited):
+    t = revisited
+    await t.submit(t.gm, await t.do(t.gm, "hp"), "Bran: 5\nMira: 6")
+    assert "↩️ Brought up to date · Bran and Mira" in await t.do(t.gm, "undo")
+
+
+async def test_the_title_of_a_list_leaves_out_anyone_whom_it_did_not_change(revisited):
+    t = revisited
+    await hurt(t, t.gm, "Bran", 10)
+    await t.create(t.ann, "Odo", *BRAN)
+    await t.do(t.gm, "adjust", character="Bran, Odo", field="hp", value="44")
+    assert "↩️ The GM adjusts Bran: HP" in await t.do(t.gm, "undo")
+
+
 async def test_private_choices_are_passed_over_and_outlast_undo_and_redo(revisited):
     t = revisited
     await t.create(t.ann, "Odo", *BRAN)

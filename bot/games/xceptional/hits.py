@@ -109,8 +109,6 @@ def _heal_by_power(turn: TurnX, action: Heal, chosen: Sequence[CharacterX]) -> C
     title = rolled.source or "A power"
     if healer:
         title += f" from {healer.name}"
-    if len(patients) > 1:
-        turn.log(f"{title}: {rolled.total}", rolled.working, healer)
     for patient in patients:
         after = healing.regain_hits(patient.sheet, rolled.total, favourite_score(patient))
         regained = patient.sheet.hits - after.hits
@@ -120,6 +118,7 @@ def _heal_by_power(turn: TurnX, action: Heal, chosen: Sequence[CharacterX]) -> C
             turn.add_to_story(f"Power +{regained}", patient, hp=regained)
         headline = f"{patient.name} regains {count(regained, 'Hit')}: {title}"
         turn.log(headline, working, healed, healer, rules=["X5"])
+    turn.title_if_several(f"{title}: {rolled.total}", rolled.working)
     return Card(f"✨ {title}", [*rolled.working, *map(turn.line, patients)], tone="good")
 
 
@@ -148,8 +147,8 @@ def _heal_several(
     if action.healer is not None or not turn.actor.gm:
         medic = rolling.choose_medic(turn, action, test, first, shift)
     title = f"{medic.name} tends the hurt" if medic else "The best medics tend the hurt"
-    turn.log(title, [], medic)
     rolled, left_over = tending.tend(turn, action, medic, patients, tests, shift)
+    turn.title_if_several(title)
     if not rolled:
         raise Refusal("Nobody who is conscious has orders to treat them. Name a healer.")
     lines: list[Line] = []
@@ -250,8 +249,6 @@ def damage(turn: TurnX, action: Damage) -> Card:
     totals = [f"{count(rolled.total, 'Hit')} to {SCORES[score]}" for score, rolled in wound]
     title = f"{source}: {join_and(totals)}" if source else join_and(totals)
     lines: list[Line] = list(working)
-    if len(victims) > 1:
-        turn.log(title, working)
     for victim, share in victims:
         after = victim.sheet
         for score, rolled in wound:
@@ -264,6 +261,7 @@ def damage(turn: TurnX, action: Damage) -> Card:
         rules = ["X4"] if after.unconscious else []
         turn.log(headline, working if len(victims) == 1 else (), victim, rules=rules)
         lines.append(turn.line(victim, str(share)))
+    turn.title_if_several(title, working)
     if any(c.sheet.conscious and turn.current(c).sheet.unconscious for c, _ in victims):
         lines.append(
             "Try /heal. Anyone still unconscious and untended tonight must Fight for Life."

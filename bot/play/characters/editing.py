@@ -149,6 +149,7 @@ def adjust(turn: Turn, action: actions.Adjust) -> Card:
         lines.append((Strong(character.name), f": {changed}"))
     if not turn.events:
         raise Refusal("They all have that already, so nothing changed.")
+    turn.title_if_several(f"The GM adjusts {field.replace('_', ' ')}")
     return Card(f"The GM adjusts {join_some([c.name for c in characters])}", lines)
 
 

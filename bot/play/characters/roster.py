@@ -111,6 +111,7 @@ def bench_or_return(turn: Turn, action: actions.Away) -> Card:
     for character in chosen:
         headline = _state_phrase([character], "back" if character.away else "away")
         turn.log(headline, [], turn.put_character(replace(character, away=not character.away)))
+    turn.title_if_several("Swapped" if leaving and returning else "Away" if leaving else "Back")
     groups = {"away": leaving, "back": returning}
     news = [_state_phrase(who, state) for state, who in groups.items() if who]
     lines = ["Rests pass them by until /character away brings them back."] if leaving else []

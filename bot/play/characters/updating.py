@@ -226,11 +226,8 @@ def _choose_updates(
 
 def _unshown_changes(turn: Turn, character: Character, began: Any) -> list[str]:
     """Return changes that the character's line omits, since it compares with the sheet `began`."""
-    sheets = turn.sheets
-    old, start, new = (
-        sheets.values(sheet) | sheets.fixed_details(sheet)
-        for sheet in (character.sheet, began, turn.current(character).sheet)
-    )
+    sheets = (character.sheet, began, turn.current(character).sheet)
+    old, start, new = map(turn.sheets.values, sheets)
     unshown = [label for label in old | new if start.get(label) == new.get(label)]
     changed = changes(*({k: side[k] for k in unshown if k in side} for side in (old, new)))
     return [" · ".join(changed)] if changed else []
@@ -352,8 +349,7 @@ def _save_as_now(turn: Turn, update: _Update) -> list[Line]:
     headline = f"{character.name} is brought up to date"
     details = [f"{label} {now[label]}" for label in labels]
     turn.log(headline, details + fell, character, trigger=trigger)
-    now = turn.sheets.details(turn.current(character).sheet)  # after house rules
-    labels += [label for label in now if now[label] != was.get(label) and label not in labels]
+    now = turn.sheets.details(turn.current(character).sheet)  # as house rules have left them
     details = [f"{label} {now[label]}" for label in labels if label in now]
     return [turn.line(character), *fell, *turn.remarks_on(character), *details]
 
@@ -430,4 +426,5 @@ def save_values(
         in_form = isinstance(turn.move.action, actions.UpdateHP)
         raise Refusal(f"{NOTHING_NEW} {_HP_ASKS}" if in_form and under_way else NOTHING_NEW)
     turn.allow_deaths(may_die)
+    turn.title_if_several("Brought up to date")
     return Card("📝 Updated", lines, footer=footer)

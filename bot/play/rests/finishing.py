@@ -59,6 +59,7 @@ def done(turn: Turn, action: actions.Done) -> PlacedCard:
         confirm(move, "Done already?", lost, "Go ahead")
     for character in chosen:
         turn.log(f"{character.name} is done", [], character)
+    turn.title_if_several("Done")
     return on_rest_card()
 
 

@@ -214,3 +214,18 @@ async def test_a_gm_makes_a_wound_with_forms_alone(table, typed, most):
     await table.submit(table.gm, form, "critical", "Broken ribs", typed, "", "DC 12")
     assert f"{most}/{most}" in await hurt(table, "Bran", "1 crit")
     assert f"{most}/44" in await treat(table, 7)
+
+
+@cases("typed", ["0", "8 fell 1"])
+async def test_a_typed_fall_shows_its_new_injury_once(world, typed):
+    table = await play_by(world, 'use = ["lingering-injuries"]')
+    seen = await table.do(table.ann, "hp", [1, 1], value=typed)  # a failed save, and the first row
+    assert seen.text.count("Deep bruises") == 1
+
+
+async def test_so_does_a_fall_from_before_the_rest(world):
+    table = await play_by(world, 'use = ["lingering-injuries"]')
+    await table.adjust("Bran", hp=10)
+    await table.rest("short")
+    seen = await table.do(table.ann, "hp", [1, 1], value="8 fell 1")
+    assert "from before the rest" in seen and seen.text.count("Deep bruises") == 1

@@ -31,7 +31,7 @@ def _total(step, amount):
     found = re.match(r"(\d+)(?:d(\d+)(?:\+(\d+))?)?", "2d4+2" if "potion" in amount else amount)
     if not found[2]:
         return int(found[1])
-    roll = step.events[0].rolls[0]
+    roll = next(roll for event in step.events for roll in event.rolls)
     assert (len(roll.faces), roll.sides) == (int(found[1]), int(found[2]))
     return sum(roll.faces) + int(found[3] or 0)
 

@@ -225,7 +225,7 @@ def use_healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
     choices = [Button("Accept", answer, "good"), Button("Deny", replace(answer, accepted=False))]
     lines = [f"It spends one of {patient.name}'s Hit Dice, so their player or a GM must agree."]
     headline = f"{healer.name} offers {patient.name} the Healer feat"
-    turn.log(headline, [], patient, healer)
+    turn.log(headline, [], patient, healer, request="healer-feat")
     return Card(headline, lines, controls=[choices], calls=(patient.id,))
 
 

@@ -98,30 +98,34 @@ def heal(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e
     also = tuple(_apply_potion_rule(turn, part, by_another) for part in amount.other_parts)
     amount = replace(_apply_potion_rule(turn, amount, by_another), other_parts=also)
     amounts.remember_for_autocomplete(turn, healer if method == "magic" else None, amount)
-    titles, lines, footer = [], list[Line](), ""
+    titles, working, lines, footer = [], list[str](), list[Line](), ""
     for part in (amount, *amount.other_parts):
-        card, notes = _apply_amount(turn, part, healer, patients)
+        rolled = amounts.roll(turn, part, amount_words.METHOD_TITLES[amount_words.method_of(part)])
+        card, notes = _apply_amount(turn, part, rolled, healer, patients)
+        working += rolled.working
         # Earlier parts keep their dice and notes. Only the last has the patients' final HP.
         lines = [line for line in lines if isinstance(line, str) and line not in notes]
         lines += [*card.lines, *notes]
         titles.append(card.title)
         footer = card.footer or footer
-    return Card(f"✨ {' · '.join(titles)}", lines, footer=footer, tone="good")
+    turn.title_if_several(title := " · ".join(titles), working)
+    return Card(f"✨ {title}", lines, footer=footer, tone="good")
 
 
 def _apply_amount(
-    turn: Turn5e, amount: Amount, healer: Character5e | None, patients: Sequence[Character5e]
+    turn: Turn5e,
+    amount: Amount,
+    rolled: amounts.RolledAmount,
+    healer: Character5e | None,
+    patients: Sequence[Character5e],
 ) -> tuple[Card, list[str]]:
-    """Roll an amount and give it to each patient. Return its card, and notes on any lesser gain."""
+    """Give a rolled amount to each patient. Return its card, and notes on any lesser gain."""
     method = amount_words.method_of(amount)
-    rolled = amounts.roll(turn, amount, amount_words.METHOD_TITLES[method])
     source = rolled.source or amount_words.METHOD_TITLES[method]
     if healer and [c.id for c in patients] != [healer.id]:
         source += f" from {healer.name}"
     lines: list[Line] = list(rolled.working)
     gains, reasons = [], set()
-    if len(patients) > 1:
-        turn.log(f"{source}: {rolled.total}", rolled.working, healer)
     for patient in patients:
         before = turn.current(patient).sheet
         after, why = _healed_sheet(before, method, rolled.total, turn.house)
@@ -170,7 +174,8 @@ def ask_gm_to_approve(
     """Log a player's request `about` those characters, and return a card with Approve and Deny."""
     denial = replace(answer, allowed=False)
     buttons = [Button("Approve", answer, "good"), Button("Deny", denial, "danger")]
-    turn.log(headline, lines, *about)
+    request = f"do {answer.action}" if isinstance(answer, AllowDo) else type(answer).__name__
+    turn.log(headline, lines, *about, request=request)
     return Card(headline, lines, controls=[buttons], tone="warning", calls=(GMS_TURN,))
 
 

@@ -286,5 +286,6 @@ def treat_all(turn: Turn5e, action: TreatAll) -> PlacedCard:
     turn.for_party = True
     for case in cases:
         steps.give_care(turn, case.character, None, healer)
+    turn.title_if_several(title := f"{healer.name} treats everyone")
     accepting.after_treatment(turn, [case.character for case in cases])
-    return on_rest_card(Card(f"{healer.name} treats everyone", steps.patient_lines(turn)))
+    return on_rest_card(Card(title, steps.patient_lines(turn)))

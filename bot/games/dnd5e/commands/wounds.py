@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Damage, Exhaust, FightForLife, Peek
 from bot.engine.cards import Button, Card, Line, Tone
-from bot.engine.formatting import count, join_some, percent
+from bot.engine.formatting import count, join_some, percent, signed
 from bot.engine.parsing import read_choice, require_in_range
 from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Trigger
@@ -78,8 +78,6 @@ def damage(turn: Turn5e, action: Damage) -> Card:
     if kind and rolled.source:
         title += f" ({kind})"
     lines: list[Line] = list(rolled.working)
-    if len(victims) > 1:
-        turn.log(title, rolled.working)
     for victim, share in victims:
         taken = share.of(rolled.total)
         blow = _damage_result(turn, victim, taken, amount.meanings)
@@ -97,6 +95,7 @@ def damage(turn: Turn5e, action: Damage) -> Card:
         after_house_rules = replace(blow, sheet=turn.current(victim).sheet)
         lines += [turn.line(victim, str(share)), *_explain_blow(after_house_rules, turn.house)]
         lines += turn.remarks_on(victim)
+    turn.title_if_several(title, rolled.working)
     footer = "Max HP falls too, until a long rest." if kind == "drain" else ""
     return Card(f"💥 {title}", lines, footer=footer, tone="bad")
 
@@ -125,6 +124,7 @@ def exhaust(turn: Turn5e, action: Exhaust) -> Card:
         if sheet.exhaustion and not sheet.dead:
             effects[sheet.exhaustion] = exhaustion_effects(sheet, house)
     lines += [f"Level {level} gives {effects[level]}." for level in sorted(effects)]
+    turn.title_if_several(f"Exhaustion {signed(levels)}")
     title = "🥱 Exhaustion" if levels > 0 else "Exhaustion lifts"
     return Card(title, lines, tone="warning" if levels > 0 else "good")
 
