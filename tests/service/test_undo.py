@@ -73,6 +73,16 @@ async def test_so_is_an_update_of_several_characters_hp(revisited):
     assert "↩️ Brought up to date · Bran and Mira" in await t.do(t.gm, "undo")
 
 
+async def test_so_is_one_press_that_spends_several_characters_hit_dice(world):
+    t = await world.server.table("5e")
+    for name in ("Bran", "Mira"):
+        await t.create(t.ann, name, *BRAN)
+    await hurt(t, t.gm, BOTH, 3)
+    await t.rest("short")
+    await t.press(t.ann, t.card, t.card_buttons[0], roll=[5, 5])
+    assert ". Hit Dice · Bran and Mira" in await t.do(t.gm, "log")
+
+
 async def test_the_title_of_a_list_leaves_out_anyone_whom_it_did_not_change(revisited):
     t = revisited
     await hurt(t, t.gm, "Bran", 10)

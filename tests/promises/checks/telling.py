@@ -153,7 +153,7 @@ def what_a_rest_newly_says_it_did_has_happened(step):
         was = step.before.characters.get(character.id)
         if message.kind != "rest" or not was or met_a_rule(step, was):
             continue
-        if re.search(r"\d (die|dice) [+−]", "".join(lines)):
+        if re.search(r"\d (die|dice)( \(.*?\))? [+−]", "".join(lines)):
             continue
         said = _claims_on(step, card_before, was.name) if step.before.in_rest else set()
         member = step.after.resting.get(character.id)

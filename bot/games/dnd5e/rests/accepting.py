@@ -105,6 +105,7 @@ def _spend_dice(turn: Turn5e, accepters: Sequence[Character5e]) -> PlacedCard:
         return spending.refill(turn, Refill(accepters[0].id if accepters else None))
     for character in accepters:
         steps.heal_up(turn, character, ROLLING)
+    turn.title_if_several("Hit Dice")
     title = f"{join_some([c.name for c in accepters])} spend Hit Dice"
     return on_rest_card(Card(title, steps.patient_lines(turn)))
 
