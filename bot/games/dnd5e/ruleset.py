@@ -252,7 +252,7 @@ _COMMANDS: Mapping[type[Action], Command] = {
     actions.Odds: odds.show,
     actions.Traits: traits.traits,
     importing.Import: importing.run_import_step,
-    avrae.TakeSheet: avrae.resume_sheet_preview,
+    avrae.TakeSheet: avrae.preview_sheet,
     **panel.COMMANDS,
     actions.Advance: time.advance,
     actions.GoTo: place.go_to,

@@ -15,9 +15,8 @@ from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge
 from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.commands import importing
-from bot.games.dnd5e.importers import avrae_hp, avrae_sheet
-from bot.games.dnd5e.importers.avrae_hp import Combatant, DeathSaves, HPReport
-from bot.games.dnd5e.importers.avrae_sheet import AvraeCharacter, HitPoints
+from bot.games.dnd5e.importers import avrae_text
+from bot.games.dnd5e.importers.avrae_text import AvraeCharacter, Combatant, DeathSaves, HPReport
 from bot.games.dnd5e.rests import fights
 from bot.games.dnd5e.rules.sheet import SIZES, Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -189,7 +188,7 @@ def _death_save_doubts(before: Sheet, after: Sheet) -> list[str]:
     return []
 
 
-def _checked_hp_values(reported: HitPoints, full: int) -> dict[str, Gauge]:
+def _checked_hp_values(reported: avrae_text.HitPoints, full: int) -> dict[str, Gauge]:
     if reported.maximum is None and reported.current > full:
         raise Refusal(f"{reported.current} HP is above their maximum of {full}.")
     if max(reported.temporary or 0, reported.maximum or 0) > MAX_AMOUNT:
@@ -395,7 +394,7 @@ def _ask_for_missing_hit_die(numbers: AvraeCharacter) -> None:
             buttons, classes = [], list(numbers.classes)
             for size in sorted(SIZES):
                 classes[index] = replace(unknown, die=size)
-                answer = TakeSheet(replace(numbers, classes=tuple(classes), notes=()))
+                answer = TakeSheet(replace(numbers, classes=tuple(classes)))
                 buttons.append(Button(f"d{size}", answer, "primary"))
             lines = [f"I do not know the class {quoted(unknown.name)}."]
             raise Ask("Which Hit Die?", lines, buttons, [Button("Cancel", Cancel())])
@@ -413,39 +412,37 @@ def _duplicate_warning(turn: Turn5e, name: str) -> list[str]:
     ]
 
 
-def _preview_sheet(turn: Turn5e, numbers: AvraeCharacter) -> Card:
+def preview_sheet(turn: Turn5e, action: TakeSheet) -> Card:
+    numbers = action.numbers
     if not numbers.name:
         raise Refusal("That sheet has no name above its classes. Use the whole of !sheet.")
     name = read_name(numbers.name)
     _ask_for_missing_hit_die(numbers)
-    reading = replace(numbers, name=name, notes=(*numbers.notes, *_duplicate_warning(turn, name)))
+    notes = (*avrae_text.sheet_notes(numbers), *_duplicate_warning(turn, name))
+    reading = replace(numbers, name=name, notes=notes)
     return importing.run_import_step(turn, importing.Import(reading))
-
-
-def resume_sheet_preview(turn: Turn5e, action: TakeSheet) -> Card:
-    return _preview_sheet(turn, avrae_sheet.with_notes(action.numbers))
 
 
 def read_message(turn: Turn5e, action: ReadMessage) -> Card:
     """Handle Read into Respite: preview the message's character sheet, or else its HP."""
-    if numbers := avrae_sheet.read_sheet(action.message):
-        return _preview_sheet(turn, numbers)
-    return preview_or_save_hp(turn, TakeHP(avrae_hp.read_hit_points(action.message)))
+    if numbers := avrae_text.read_sheet(action.message):
+        return preview_sheet(turn, TakeSheet(numbers))
+    return preview_or_save_hp(turn, TakeHP(avrae_text.read_hit_points(action.message)))
 
 
 def read_pasted(turn: Turn5e, text: str) -> Card | None:
     """Save the HP in pasted Avrae text, with a preview only if in doubt. None if not Avrae's."""
-    if not avrae_hp.is_from_avrae(text):
+    if not avrae_text.is_from_avrae(text):
         return None
     names = Names(turn.campaign)
     for line in map(str.strip, text.splitlines()):
         name, _, values = line.partition(":")
         by_hand = line.startswith(",") or (values and names.namesake(name))
-        if by_hand and not avrae_hp.gives_hit_points(line):
+        if by_hand and not avrae_text.gives_hit_points(line):
             raise Refusal(
                 f"{quoted(line)} is typed, and the rest is from Avrae. Save one, then the other."
             )
-    action = TakeHP(avrae_hp.read_hit_points(Message(text)))
+    action = TakeHP(avrae_text.read_hit_points(Message(text)))
     plan = _plan_updates(turn, action)
     unchanged = all(update.after == update.before for update in plan.updates)
     if any(update.doubt for update in plan.updates) or (plan.mismatches and unchanged):

@@ -12,8 +12,7 @@ from bot.engine.dice.rolls import FairDice
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Campaign, Character
-from bot.games.dnd5e.importers.avrae_hp import read_hit_points
-from bot.games.dnd5e.importers.avrae_sheet import HitPoints, read_sheet
+from bot.games.dnd5e.importers.avrae_text import HitPoints, read_hit_points, read_sheet
 from bot.play import moves
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, embed
 from tests.support.fifth_edition import bran

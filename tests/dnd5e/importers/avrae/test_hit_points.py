@@ -4,8 +4,7 @@ import pytest
 
 from bot.engine.actions import Message
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.importers.avrae_hp import Combatant, HPReport, read_hit_points
-from bot.games.dnd5e.importers.avrae_sheet import HitPoints
+from bot.games.dnd5e.importers.avrae_text import Combatant, HitPoints, HPReport, read_hit_points
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, embed, sheet
 
 NO_SAVES = "F 〇〇〇 | 〇〇〇 S"

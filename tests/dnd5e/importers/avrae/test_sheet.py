@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from bot.engine.actions import Message
 from bot.engine.refusal import Refusal
-from bot.games.dnd5e.importers.avrae_sheet import read_sheet
+from bot.games.dnd5e.importers.avrae_text import read_sheet, sheet_notes
 from tests.dnd5e.importers.avrae.messages import SHEET, TRACKER, sheet
 
 
@@ -36,7 +36,7 @@ def test_medicine_is_guessed_from_wisdom_only_if_it_is_not_listed():
 def test_medicine_takes_only_its_own_advantage(mark, advantage, disadvantage):
     wren = read_sheet(sheet(SHEET.replace(" (Dis)", mark)))
     assert ("medicine-advantage" in wren.traits) == advantage
-    assert any("disadvantage" in note for note in wren.notes) == disadvantage
+    assert any("disadvantage" in note for note in sheet_notes(wren)) == disadvantage
 
 
 @pytest.mark.parametrize(
