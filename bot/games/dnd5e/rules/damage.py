@@ -44,32 +44,26 @@ def _kills_outright(sheet: Sheet, past_0: int, scene: Scene) -> bool:
     return past_0 >= scene.evaluate(scene.house.instant_death, sheet, "Damage that kills outright")
 
 
-def _damage_above_0_hp(sheet: Sheet, amount: int, scene: Scene) -> DamageResult:
-    """B2: 0 HP is dying, and damage left over of max HP or more kills."""
-    if amount < sheet.hp:
+def _damage_hp(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> DamageResult:
+    """Apply the damage that temporary HP let through. Max HP or more past 0 HP kills.
+
+    B2: reaching 0 HP is dying. B4: damage at 0 HP is a failed save, or two from a critical hit.
+    """
+    if amount == 0 or amount < sheet.hp:
         return DamageResult(replace(sheet, hp=sheet.hp - amount), "hurt")
+    rules = ("B2",) if sheet.hp else ("B4",)
     if _kills_outright(sheet, amount - sheet.hp, scene):
-        return DamageResult(die(sheet), "killed outright", ("B2",))
-    return _use_relentless(sheet) or DamageResult(set_hp(sheet, 0, scene.house), "falls", ("B2",))
-
-
-def _damage_at_0_hp(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> DamageResult:
-    """B4: a failed save, or two from a critical hit. Max HP or more kills."""
-    if _kills_outright(sheet, amount, scene):
-        return DamageResult(die(sheet), "killed outright", ("B4",))
+        return DamageResult(die(sheet), "killed outright", rules)
+    if sheet.hp:
+        return _use_relentless(sheet) or DamageResult(set_hp(sheet, 0, scene.house), "falls", rules)
     sheet = fail_saves(sheet, 2 if critical else 1, scene.house)
-    return DamageResult(sheet, "last failure" if sheet.dead else "fails a save", ("B4",))
+    return DamageResult(sheet, "last failure" if sheet.dead else "fails a save", rules)
 
 
 def take_damage(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> DamageResult:
     scene = scene.with_damage(sheet, amount)
     sheet, through = _absorb(sheet, amount)
-    if through == 0:
-        blow = DamageResult(sheet, "hurt")
-    elif sheet.hp:
-        blow = _damage_above_0_hp(sheet, through, scene)
-    else:
-        blow = _damage_at_0_hp(sheet, through, critical, scene)
+    blow = _damage_hp(sheet, through, critical, scene)
     return blow if through == amount else replace(blow, rules=("B1", *blow.rules))
 
 
