@@ -14,16 +14,18 @@ _SLEEPLESS = (36 * HOUR, 48 * HOUR, 60 * HOUR, 72 * HOUR)
 _DEBT_HOURS = 72
 
 
-def levels_with_no_rest(sheet: Sheet, minutes: int) -> int:
-    """R6: return the exhaustion gained: a level at 36, 48, 60 and 72 hours, until R7 begins."""
+def _levels_gained(sheet: Sheet, minutes: int) -> dict[str, int]:
+    """Return the levels of exhaustion that these minutes awake add, by the rule that adds them.
+
+    R6: a level at 36, 48, 60 and 72 hours with no rest, until R7 begins.
+    R7: a level for each hour after 72 with no long rest.
+    """
     until_debt = _DEBT_HOURS * HOUR - sheet.since_long_rest
-    return sum(0 < mark - sheet.awake <= min(minutes, until_debt) for mark in _SLEEPLESS)
-
-
-def levels_with_no_long_rest(sheet: Sheet, minutes: int) -> int:
-    """R7: return the levels gained in these minutes: one for each hour after 72."""
     hours_before, hours = sheet.since_long_rest // HOUR, (sheet.since_long_rest + minutes) // HOUR
-    return max(0, hours - max(_DEBT_HOURS, hours_before))
+    return {
+        "R6": sum(0 < mark - sheet.awake <= min(minutes, until_debt) for mark in _SLEEPLESS),
+        "R7": max(0, hours - max(_DEBT_HOURS, hours_before)),
+    }
 
 
 def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: HouseRules) -> HoursPassed:
@@ -31,10 +33,7 @@ def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: HouseRules) ->
     passed = advance_timers(sheet, minutes, house)
     if passed.sheet.dead or not house.exhaustion_clock:
         return passed
-    levels = {
-        "R6": levels_with_no_rest(sheet, awake_for),
-        "R7": levels_with_no_long_rest(sheet, awake_for),
-    }
+    levels = _levels_gained(sheet, awake_for)
     after = with_exhaustion(passed.sheet, sheet.exhaustion + sum(levels.values()), house)
     after = replace(
         after, awake=sheet.awake + awake_for, since_long_rest=sheet.since_long_rest + awake_for
@@ -45,11 +44,7 @@ def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: HouseRules) ->
 
 def until_next_level(sheet: Sheet) -> int:
     """Return the minutes until the character's next level of exhaustion, if they do not rest."""
-
-    def levels(minutes: int) -> int:
-        return levels_with_no_rest(sheet, minutes) + levels_with_no_long_rest(sheet, minutes)
-
-    return bisect(range(4 * DAY), 0, key=levels)
+    return bisect(range(4 * DAY), 0, key=lambda wait: sum(_levels_gained(sheet, wait).values()))
 
 
 def reset_clock_after_rest(sheet: Sheet, slept: bool, house: HouseRules) -> Sheet:
