@@ -31,10 +31,10 @@ class Face(Struct, frozen=True):
 
 @budget.cached(512)  # each plan asks for the same few, thousands of times
 def faces(size: int, way: RollMode, healing: Healing) -> tuple[Face, ...]:
-    chances = outcomes(lambda dice: hit_dice.roll(size, way, dice)[0])
+    chances = outcomes(lambda dice: hit_dice.roll(size, way, healing, dice))
     return tuple(
-        Face(healing.of(kept), int(chance * size**2), kept == size and way is not RollMode.MAXIMUM)
-        for kept, chance in chances.items()
+        Face(die.healed, int(chance * size**2), die.rolled_maximum)
+        for die, chance in chances.items()
     )
 
 

@@ -63,8 +63,9 @@ class Spending:
         """Once a Hit Die is spent, add any bonuses not yet had, such as Song of Rest."""
         for bonus in self._patient.bonuses_to_come:
             if self._patient.progress.spent and self._patient.can_gain:
-                before, dice = self._patient.sheet.hp, self._turn.dice(self._character)
-                self._patient, amount, faces = self._patient.take_bonus(bonus, dice)
+                before = self._patient.sheet.hp
+                amount, faces = bonus.roll(self._turn.dice(self._character))
+                self._patient = self._patient.with_progress(**{bonus.flag: True}).healed(amount)
                 name = roll_text.BONUSES[bonus.source]
                 rolled = f" (rolled {' '.join(map(str, faces))})" if faces else ""
                 working = f"🎵 {name}, {roll_text.format_bonus(bonus)}: {amount}{rolled}"

@@ -26,8 +26,7 @@ def healer_2014(patient: Sheet, house: HouseRules, dice: Dice) -> FeatHealing:
 
 
 def _roll_largest(sheet: Sheet, healing: Healing, dice: Dice) -> SpentDie:
-    size = sheet.dice_left[0]
-    return SpentDie(size, RollMode.PLAIN, *hit_dice.roll(size, RollMode.PLAIN, dice), healing)
+    return hit_dice.roll(sheet.dice_left[0], RollMode.PLAIN, healing, dice)
 
 
 def healer_2024(patient: Sheet, healer: Sheet, house: HouseRules, dice: Dice) -> FeatHealing:

@@ -59,20 +59,20 @@ def healing_in_rest(sheet: Sheet, house: HouseRules) -> Healing:
     return Healing(sheet.con, least, sheet.traits.periapt, durable)
 
 
-def roll(size: int, way: RollMode, dice: Dice) -> tuple[int, Faces]:
-    """Roll one Hit Die. Return the number that counts, and every face rolled."""
+def roll(size: int, way: RollMode, healing: Healing, dice: Dice) -> SpentDie:
+    """Roll one Hit Die, or take the fixed number that its `way` gives."""
     if way is RollMode.MAXIMUM:
-        return size, ()
+        return SpentDie(size, way, size, (), healing)
     if way is RollMode.HALF:
-        return size // 2, ()
+        return SpentDie(size, way, size // 2, (), healing)
     if way is RollMode.AVERAGE:
-        return size // 2 + 1, ()
+        return SpentDie(size, way, size // 2 + 1, (), healing)
     if way is RollMode.PLAIN:
         faces = dice.roll(Throw(1, size, "Hit Die"))
-        return faces[0], faces
+        return SpentDie(size, way, faces[0], faces, healing)
     keep = min if way is RollMode.DISADVANTAGE else max
     faces = dice.roll(Throw(2, size, "Hit Die", way.value), keep)
-    return keep(faces), faces
+    return SpentDie(size, way, keep(faces), faces, healing)
 
 
 def adjust_dice_left(sheet: Sheet, size: int, change: int) -> Sheet:
@@ -106,7 +106,4 @@ def replace_pools(sheet: Sheet, pools: tuple[Pool, ...]) -> Sheet:
     was = {pool.size: pool.total - pool.left for pool in sheet.dice}
     kept = [replace(p, left=max(0, p.total - was.get(p.size, 0))) for p in pools]
     owed = sheet.dice_spent - sum(p.total - p.left for p in kept)
-    for index, pool in enumerate(kept):
-        taken = min(owed, pool.left)
-        kept[index], owed = replace(pool, left=pool.left - taken), owed - taken
-    return replace(sheet, dice=tuple(kept))
+    return lose(replace(sheet, dice=tuple(kept)), owed)

@@ -117,11 +117,6 @@ class Patient(Struct, frozen=True):
         return replace(self, sheet=sheet, progress=self.progress.with_spent(size))
 
     def spend(self, size: int, way: RollMode, dice: Dice) -> tuple[Self, SpentDie]:
-        die = SpentDie(size, way, *hit_dice.roll(size, way, dice), self.healing)
+        die = hit_dice.roll(size, way, self.healing, dice)
         after = self.without_die(size).with_progress(rolled_maximum=die.rolled_maximum)
         return after.healed(die.healed), die
-
-    def take_bonus(self, bonus: Bonus, dice: Dice) -> tuple[Self, int, Faces]:
-        """Roll a bonus. Return the healed patient, the HP rolled, and the faces."""
-        amount, faces = bonus.roll(dice)
-        return self.with_progress(**{bonus.flag: True}).healed(amount), amount, faces
