@@ -108,11 +108,6 @@ def hour_warnings(rest: OpenRest) -> tuple[dict[int, Sequence[Meal]], set[int]]:
     return without, dying
 
 
-def supply_sharers(campaign: Campaign5e) -> list[Character5e]:
-    """Return the characters who share the party's supplies, including the dead."""
-    return [c for c in campaign.characters.values() if not campaign.is_absent(c)]
-
-
 def supply_lines(campaign: Campaign5e, house: HouseRules) -> list[str]:
     return supply_text.totals([c.sheet for c in campaign.present], house)
 
@@ -127,8 +122,8 @@ def restocked_lines(campaign: Campaign5e, house: HouseRules) -> list[str]:
 
 
 def rest_supply_lines(rest: OpenRest) -> list[str]:
-    """Return lines on the supplies of everyone who is not absent from the rest."""
-    packs = supply_sharers(rest.campaign)
+    """Return lines on the supplies of everyone who is not absent from the rest, dead or alive."""
+    packs = [c for c in rest.campaign.characters.values() if not rest.campaign.is_absent(c)]
     whose = " (those in this rest)" if len(packs) < len(rest.campaign.present) else ""
     return [line + whose for line in supply_text.totals([c.sheet for c in packs], rest.house)]
 

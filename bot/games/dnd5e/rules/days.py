@@ -42,7 +42,6 @@ class Dawn(Struct, frozen=True):
 
     number: int
     before: Mapping[int, Sheet]
-    meals: Mapping[int, Meal]
     after: Mapping[int, Sheet]
 
     def leaves_someone_dying(self) -> bool:
@@ -88,8 +87,7 @@ def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timel
         fired += on_waking
         if stop in mornings:
             meal = yield after
-            if house.supplies and not house.haven:
-                meals.append(meal)
+            meals.append(meal)
             after = supplies.eat(after, meal, house)
             for happened in ([f"without:{name}" for name in meal.without], ["dawn"]):
                 after, by_rules = events.run_event_rules(after, Counter(happened), then)
@@ -120,6 +118,6 @@ def run_timelines(
     party, number = resume(dict.fromkeys(timelines)), 0
     while party:
         meals = supplies.share_meal(party, house)
-        dawn = Dawn(number, party, meals, resume(meals))
+        dawn = Dawn(number, party, resume(meals))
         party, number = resume(dict.fromkeys(party, stops(dawn))), number + 1
     return {id: ended[id] for id in timelines}

@@ -1,22 +1,21 @@
 """Supplies: what a party carries, how it shares a meal, and who goes without."""
 
 from collections.abc import Collection, Mapping
-from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.engine.state import MAX_AMOUNT, Amount, Stored
+from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rules.sheet import MAX_KEPT, Key, Sheet
+from bot.games.dnd5e.rules.sheet import Sheet
 
 
-class Meal(Stored, frozen=True):
+class Meal(Struct, frozen=True):
     """One character's part in a meal: the supplies that left their pack, and those they missed."""
 
-    paid: Annotated[tuple[tuple[Key, Amount], ...], Meta(max_length=MAX_KEPT)] = ()
-    without: Annotated[tuple[Key, ...], Meta(max_length=MAX_KEPT)] = ()
+    paid: tuple[tuple[str, int], ...] = ()
+    without: tuple[str, ...] = ()
 
 
 def need(sheet: Sheet, name: str) -> int:
@@ -84,8 +83,7 @@ def eat(sheet: Sheet, meal: Meal, house: HouseRules) -> Sheet:
     """Take the meal's supplies from the pack, and update the days gone without each supply."""
     if meal.paid:
         pack = sheet.counter_values(house)
-        left = {name: max(0, pack[name] - n) for name, n in meal.paid if name in pack}
-        sheet = sheet.with_counters(left)
+        sheet = sheet.with_counters({name: pack[name] - n for name, n in meal.paid})
     days = dict(sheet.without)
     lacking = ((name, min(MAX_AMOUNT, days.get(name, 0) + 1)) for name in meal.without)
     return replace(sheet, without=tuple(lacking))
