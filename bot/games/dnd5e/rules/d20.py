@@ -137,30 +137,25 @@ class _D20Judge(Struct, frozen=True):
         return f"{rolled.total} against DC {d20.dc}, {'passed' if rolled.passed else 'failed'}"
 
 
-def _roll_die(d20: D20, throw: Throw, dice: Dice) -> tuple[Faces, int | None, int]:
-    """Return the faces, a halfling's second roll of one natural 1, and the die that is kept."""
+def roll(d20: D20, why: str, dice: Dice) -> D20Result:
+    """Roll the d20 and any typed modifier. A halfling rolls one natural 1 again."""
+    # Real dice are asked for again if the note changes, so it lists all that affects the result.
+    added = d20.added
+    note = ", ".join(filter(None, [d20.edge, f"DC {d20.dc}", f"{added:+}" if added else ""]))
+    throw = Throw(2 if d20.edge else 1, 20, why, note, source=d20.kind)
     faces = dice.roll(throw, _D20Judge(d20))
     final, again = list(faces), None
     if d20.lucky and 1 in faces:
         (again,) = dice.roll(Throw(1, 20, "Halfling luck"))
         final[final.index(1)] = again
-    return faces, again, _kept_face(d20, final)
-
-
-def roll(d20: D20, why: str, dice: Dice) -> D20Result:
-    # Real dice are asked for again if the note changes, so it lists all that affects the result.
-    added = d20.added
-    note = ", ".join(filter(None, [d20.edge, f"DC {d20.dc}", f"{added:+}" if added else ""]))
-    throw = Throw(2 if d20.edge else 1, 20, why, note, source=d20.kind)
-    faces, again, kept = _roll_die(d20, throw, dice)
+    kept = _kept_face(d20, final)
     modifier = d20.modifier.roll("Modifier", dice) if d20.modifier else None
     return D20Result(d20, faces, again, kept, max(kept, d20.least), modifier)
 
 
 @budget.cached(8)
 def _kept_chances(edge: Edge, lucky: bool) -> dict[int, Fraction]:
-    throw = Throw(2 if edge else 1, 20, "")
-    return outcomes(lambda dice: _roll_die(D20(0, edge=edge, lucky=lucky), throw, dice)[2])
+    return outcomes(lambda dice: roll(D20(0, edge=edge, lucky=lucky), "", dice).kept)
 
 
 def outcome_chances(d20: D20) -> dict[tuple[int, bool], Fraction]:
