@@ -141,10 +141,18 @@ def warn_of_lost_care(turn: Turn5e, character: Character5e, cause: str) -> None:
         confirm(turn.move, "Spend the die first?", lines, "Go ahead", *instead)
 
 
-def _finish_spending(turn: Turn5e, character: Character5e, spending: Spending) -> PlacedCard:
+def _spend_dice(
+    turn: Turn5e, character: Character5e, way: RollMode | None, most: int, size: int | None = None
+) -> PlacedCard:
+    """Spend up to `most` Hit Dice until full, or one of a chosen `size`. It takes back any Done."""
+    _confirm_spending(turn, character)
+    spending = Spending(turn, character)
+    if size and way:
+        spending.spend_one(size, way)
+    else:
+        spending.until_full(only=way, most=most)
     parts = spending.finish()
-    if turn.rest.members[character.id].done:
-        turn.change_member(character, done=False)
+    turn.change_member(character, done=False)
     return on_rest_card(result_card(turn, character, parts))
 
 
@@ -158,13 +166,7 @@ def spend(turn: Turn5e, action: Spend) -> PlacedCard:
     if way not in patient.offer.ways or closed:
         raise Refusal(f"That choice is no longer open to {character.name}. Press Hit Dice again.")
     most = 1 if size else read_number("Dice", "".join(turn.move.answers or ()), 1, MAX_DICE)
-    _confirm_spending(turn, character)
-    spending = Spending(turn, character)
-    if size:
-        spending.spend_one(size, way)
-    else:
-        spending.until_full(only=way, most=most)
-    return _finish_spending(turn, character, spending)
+    return _spend_dice(turn, character, way, most, size)
 
 
 def refill(turn: Turn5e, action: Refill) -> PlacedCard:
@@ -174,11 +176,8 @@ def refill(turn: Turn5e, action: Refill) -> PlacedCard:
     if not ways or action.way not in (None, *ways) or patient.nearly_full:
         raise _how_to_spend_question(turn, character, patient)
     turn.resolve_action(replace(action, who=character.id))
-    _confirm_spending(turn, character)
-    spending = Spending(turn, character)
     # Where a die must be earned, the button is Roll a Hit Die, and the next is theirs to choose.
-    spending.until_full(only=action.way, most=1 if patient.needs_maximum else MAX_DICE)
-    return _finish_spending(turn, character, spending)
+    return _spend_dice(turn, character, action.way, 1 if patient.needs_maximum else MAX_DICE)
 
 
 def take_half(turn: Turn5e, action: TakeHalf) -> PlacedCard:
