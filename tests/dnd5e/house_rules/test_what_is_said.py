@@ -67,7 +67,7 @@ def after(house, key, sheet):
     kind, scene = house.rests[key], Scene(house, Ones(), EVENING)
     lived = recovery.pass_rest_hours_alone(sheet, RequestedRest(kind, EVENING), HOUR, True, scene)
     woken = recovery.wake_from_rest(lived, sheet, kind, True, scene).recovered.sheet
-    return recovery.finish_rest(woken, kind, [], scene).sheet
+    return recovery.finish_rest(woken, kind, [], scene, woken).sheet
 
 
 def rests_that_restore(house, key, apart=0):

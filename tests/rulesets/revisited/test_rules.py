@@ -234,10 +234,9 @@ def test_r10_a_kept_maximum_earns_a_plain_die(way, faces, hp, next_die):
     ],
 )
 def test_r11_one_die_back_for_spending_none(pools, progress, left):
-    assert [
-        pool.left
-        for pool in recovery.finish_rest(with_dice(*pools), SHORT, progress.spent, SCENE).sheet.dice
-    ] == left
+    sheet = with_dice(*pools)
+    regained = recovery.finish_rest(sheet, SHORT, progress.spent, SCENE, sheet)
+    assert [pool.left for pool in regained.sheet.dice] == left
 
 
 @pytest.mark.parametrize(
@@ -295,7 +294,8 @@ def test_r16_natural_healing(sheet, hp):
     ],
 )
 def test_r17_r18_dice_come_back_but_for_tonights(pools, spent, left, back, rule):
-    regained = recovery.finish_rest(with_dice(*pools), LONG, spent, SCENE)
+    sheet = with_dice(*pools)
+    regained = recovery.finish_rest(sheet, LONG, spent, SCENE, sheet)
     assert [pool.left for pool in regained.sheet.dice] == left
     assert (regained.dice_back, regained.rules) == (back, (rule,))
 

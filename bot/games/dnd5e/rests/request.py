@@ -154,11 +154,8 @@ def kind_for(
 
 
 def _who_needs_more_hours(rest: OpenRest) -> list[Character5e]:
-    asked = rest.asked
-    if asked.hours is None:
-        return []
-    minutes = asked.hours * HOUR
-    return [c for c in rest.sleepers if minutes < rest_length.minutes_needed(c.sheet, asked.kind)]
+    minutes = rest.asked.least_length
+    return [c for c in rest.sleepers if minutes < rest_length.minutes_needed(c.sheet, rest.kind)]
 
 
 def _length_lines(rest: OpenRest) -> list[str]:

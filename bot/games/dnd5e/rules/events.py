@@ -65,18 +65,17 @@ def events_at_end_of(kind: RestKind) -> Counter[str]:
 
 def _apply_effects(fired: RuleResult, effects: Effects, scene: Scene) -> RuleResult:
     """Apply a rule's or a row's effects. Every formula is evaluated before any is applied."""
-    sheet, settled, rolls = fired.after, {}, fired.rolls
-    for effect in effects_present(effects, scene.house):
+    sheet, values, rolls = fired.after, {}, fired.rolls
+    present = effects_present(effects, scene.house)
+    for effect in present:
         rolled: list[PoolRoll] = []
-        settled[effect] = effect.evaluate(effects, sheet, replace(scene, rolls=rolled))
+        values[effect.key] = effect.evaluate(effects, sheet, replace(scene, rolls=rolled))
         rolls += tuple((effect.key, roll) for roll in rolled)
-    values = {effect.key: value for effect, value in settled.items()}
-    settled |= {each: values[v.counter] for each, v in settled.items() if isinstance(v, SameAs)}
-    for effect, value in settled.items():
-        if value and (effect.applies_to_dead or not sheet.dead):
-            sheet = effect.apply_in_scene(sheet, value, scene)
-    by_key = ((effect.key, value) for effect, value in settled.items())
-    return replace(fired, after=sheet, settled=(*fired.settled, *by_key), rolls=rolls)
+    values |= {key: values[v.counter] for key, v in values.items() if isinstance(v, SameAs)}
+    for effect in present:
+        if values[effect.key] and (effect.applies_to_dead or not sheet.dead):
+            sheet = effect.apply_in_scene(sheet, values[effect.key], scene)
+    return replace(fired, after=sheet, settled=(*fired.settled, *values.items()), rolls=rolls)
 
 
 def apply_rule(fired: RuleResult, scene: Scene, otherwise: bool = False) -> RuleResult:
@@ -175,8 +174,6 @@ def run_rules_for_change(
 ) -> tuple[Sheet, list[RuleResult]]:
     """Run the rules for a change to a sheet. `raised` are events that the sheets cannot show."""
     also = Counter(raised)
-    if not scene.damage:
-        scene = scene.with_damage(before, 0)
     if after.dead and also["would-die"]:
         return _run_would_die_rules(before, after, also, scene)
     return run_event_rules(after, events_between(before, after, scene.damage) + also, scene)

@@ -95,14 +95,10 @@ def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Re
 
 
 def finish_rest(
-    sheet: Sheet,
-    kind: RestKind,
-    spent: Sequence[int],
-    scene: Scene,
-    at_bedtime: Sheet | None = None,
+    sheet: Sheet, kind: RestKind, spent: Sequence[int], scene: Scene, at_bedtime: Sheet
 ) -> RestBenefits:
     """Give back the Hit Dice that are due after spending, and renew the limits of actions."""
-    seen = _sheet_for_formulas(sheet, kind, at_bedtime or sheet)
+    seen = _sheet_for_formulas(sheet, kind, at_bedtime)
     due = _dice_to_regain(seen, kind, replace(scene, spent_now=len(spent)), "after")
     after, step = hit_dice.regain(sheet, due, last=spent), f"{kind.key}.dice_back"
     if after.uses and kind.counts_as != "nothing":
