@@ -1,7 +1,5 @@
 """/damage, /exhaustion and death saves."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
 from bot.engine.actions import Damage, Exhaust, FightForLife, Peek
@@ -129,31 +127,22 @@ def exhaust(turn: Turn5e, action: Exhaust) -> Card:
     return Card(title, lines, tone="warning" if levels > 0 else "good")
 
 
-_SAVE_VERBS = {
-    "wakes": "wakes",
-    "stable": "is stable",
-    "periapt": "is stable",
-    "success": "holds on",
-    "failure": "slips",
-    "two failures": "slips",
-    "dies": "dies",
-}
-
-
-def _explain_save(save: DeathSaveResult, house: HouseRules) -> list[str]:
+def _describe_save(save: DeathSaveResult, house: HouseRules) -> tuple[str, list[str]]:
+    """Return the headline's verb for the result of a death save, and the lines that explain it."""
     counts = [format_saves(save.sheet, house)] if save.sheet.dying else []
     match save.result:
         case "wakes":
-            return ["A natural 20 gives 1 HP."]
+            return "wakes", ["A natural 20 gives 1 HP."]
         case "stable":
-            return [f"That is a {roll_text.ORDINALS[house.saves_to_live - 1]} success."]
+            ordinal = roll_text.ORDINALS[house.saves_to_live - 1]
+            return "is stable", [f"That is a {ordinal} success."]
         case "periapt":
-            return ["Periapt: stable with no roll."]
+            return "is stable", ["Periapt: stable with no roll."]
         case "dies":
-            return [f"That makes {count(house.saves_to_die, 'failure')}."]
+            return "dies", [f"That makes {count(house.saves_to_die, 'failure')}."]
         case "two failures":
-            return ["A natural 1 is two failures.", *counts]
-    return counts
+            return "slips", ["A natural 1 is two failures.", *counts]
+    return ("holds on" if save.result == "success" else "slips"), counts
 
 
 def _choose_dying_character(turn: Turn5e, action: DeathSave) -> Character5e:
@@ -176,22 +165,24 @@ def _choose_dying_character(turn: Turn5e, action: DeathSave) -> Character5e:
     return character
 
 
-def _log_save(
-    turn: Turn5e, character: Character5e, save: DeathSaveResult, working: Sequence[str]
-) -> str:
-    """Log a death save, with its `working` secret if saves are hidden. Return the card's title."""
+def _log_save(turn: Turn5e, character: Character5e, save: DeathSaveResult, scene: Scene) -> str:
+    """Log a death save, with its working secret if saves are hidden. Return the card's title."""
     house, rolled, trigger = turn.house, save.rolled, None
+    verb, working = _describe_save(save, house)
+    if save.sheet.dying and not turn.quiet:
+        risk = first_aid.death_chance_unaided(save.sheet, scene)
+        working.append(f"Left alone, {percent(risk)} to die.")
     if rolled:
+        working.insert(0, roll_text.d20_working(rolled))
         fatal = events.fatal_events(character.sheet, house, by_failures=True)
         raised = ("death-save", *fatal) if save.sheet.dead else ("death-save",)
         trigger = Trigger(raised, roll=rolled.counted, margin=rolled.total - rolled.d20.dc)
-    verb = _SAVE_VERBS[save.result]
     if house.hides_saves and save.sheet.dying:
         verb = "rolls in secret"
     elif save.sheet.dead and house.has_rule_for("would-die"):
         verb = "would die"
     rules = ["B3", "B11" if rolled and (rolled.d20.bonus or rolled.d20.modifier) else ""]
-    secret, public = (working, ()) if house.hides_saves else ((), working)
+    secret, public = (working, []) if house.hides_saves else ([], working)
     prefix = f"Death save: {character.name}"
     lines = [*public, *_waking_time_lines(save.sheet, turn.house)]
     turn.log(f"{prefix} {verb}", lines, character, rules=rules, secret=secret, trigger=trigger)
@@ -226,20 +217,15 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
     scene = consequences.scene_for(turn, character, by_bot=house.death_saves == "blind")
     save = dying.roll_death_save(character.sheet, scene, situation)
     turn.set_sheet(character, save.sheet)
-    explained, rolled = _explain_save(save, house), save.rolled
-    working = [roll_text.d20_working(rolled), *explained] if rolled else [*explained]
-    if save.sheet.dying and not turn.quiet:
-        risk = first_aid.death_chance_unaided(save.sheet, odds_scene)
-        working.append(f"Left alone, {percent(risk)} to die.")
-    headline = _log_save(turn, character, save, working)
+    headline = _log_save(turn, character, save, odds_scene)
     now = turn.current(character).sheet  # as the house rules have left them
-    explained = _explain_save(replace(save, sheet=now), house)
+    _, explained = _describe_save(replace(save, sheet=now), house)
     waking = _waking_time_lines(now, house)
     if hidden:
         tone: Tone = "bad" if now.dead else "plain" if now.dying else "good"
         peek = [Button("Peek", Peek())]
         return Card(headline, [turn.line(character), *waking], controls=[peek], tone=tone)
-    lines: list[Line] = [roll_text.d20_card_line(rolled)] if rolled else []
+    lines: list[Line] = [roll_text.d20_card_line(save.rolled)] if save.rolled else []
     tone = "bad" if now.dead or (now.dying and save.result != "success") else "good"
     return Card(headline, [*lines, turn.line(character), *explained, *waking], tone=tone)
 
