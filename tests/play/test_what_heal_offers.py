@@ -34,6 +34,13 @@ async def test_it_follows_the_patient_and_the_healer(t):
     assert await offered(t, t.ann, patient="Mira") == ["revive"]
 
 
+async def test_the_healer_feat_needs_a_healer_who_can_give_aid(t):
+    await give(t, "Mira", healer=True)
+    await hurt(t, "Bran", 10)
+    await hurt(t, "Mira", 33)
+    assert "healer-feat" not in await offered(t, t.bob, patient="Bran", healer="Mira")
+
+
 async def test_in_a_rest_treatment_is_first_until_it_is_had(revisited):
     t = revisited
     await hurt(t, "Bran", 30)

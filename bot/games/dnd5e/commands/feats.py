@@ -74,7 +74,7 @@ def _why_no_hit_die(house: HouseRules, character: Character5e) -> str | None:
     return None
 
 
-def why_no_healer_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> str | None:
+def _why_no_healer_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> str | None:
     if not healer.sheet.traits.healer:
         return f"{healer.name} does not have the Healer trait. /character traits adds it."
     if not healer.sheet.kits:
@@ -86,6 +86,11 @@ def why_no_healer_feat(house: HouseRules, patient: Character5e, healer: Characte
     if house.edition.healer == "heals a Hit Die" and not patient.sheet.dice_left:
         return f"{patient.name} has no Hit Dice left for the Healer feat. Use magic, or /rest."
     return None
+
+
+def can_use_healer_feat(house: HouseRules, patient: Character5e, healer: Character5e) -> bool:
+    can_give_aid = healer.sheet.status(house).can_give_aid
+    return can_give_aid and not _why_no_healer_feat(house, patient, healer)
 
 
 def why_no_durable_die(
@@ -123,8 +128,7 @@ def likely_healer(turn: Turn5e, who: Who) -> Character5e | None:
 def buttons(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> list[Button]:
     """Return a button for `healer-feat` and one for `hit-die`, if each would work now."""
     house, campaign, found = turn.house, turn.campaign, []
-    can_give_aid = healer and healer.sheet.status(house).can_give_aid
-    if healer and can_give_aid and not why_no_healer_feat(house, patient, healer):
+    if healer and can_use_healer_feat(house, patient, healer):
         found.append(Button("Healer feat", Heal(patient.id, "healer-feat", healer.id), "primary"))
     if not (turn.may_act_for(patient) and patient.sheet.status(house).can_act):
         return found
@@ -216,7 +220,7 @@ def use_healer_feat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
             who = found.id
     in_rest = patient.id in turn.campaign.resting
     healer = choose.choose_healer(turn, who, with_healer, in_rest=in_rest)
-    if reason := why_no_healer_feat(turn.house, patient, healer):
+    if reason := _why_no_healer_feat(turn.house, patient, healer):
         raise Refusal(reason)
     if turn.house.edition.healer == "heals a d6" or turn.may_act_for(patient):
         turn.resolve_action(with_healer(healer.id))
@@ -241,7 +245,7 @@ def answer_feat(turn: Turn5e, action: AcceptFeat) -> Card:
     healer = choose.require_fit(turn, find(turn.campaign, action.healer), in_rest)
     if turn.house.edition.healer != "heals a Hit Die":
         raise Refusal("The edition has changed since that was offered. Use /heal again.")
-    if reason := why_no_healer_feat(turn.house, patient, healer):
+    if reason := _why_no_healer_feat(turn.house, patient, healer):
         raise Refusal(reason)
     return _roll_healer_feat(turn, patient, healer)
 

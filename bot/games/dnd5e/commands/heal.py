@@ -171,7 +171,7 @@ def _hp_methods(
     methods = [*care, "magic", "potion"] if in_rest else ["magic", "potion", *care]
     if sheet.dying:
         methods.append("stabilise")
-    if not feats.why_no_healer_feat(house, patient, healer):
+    if feats.can_use_healer_feat(house, patient, healer):
         methods.append("healer-feat")
     if healer.id == patient.id and sheet.status(house).can_act and sheet.dice_left:
         in_the_field = feats.field_dice_allowed(house, campaign, patient)
