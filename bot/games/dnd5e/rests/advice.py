@@ -20,6 +20,7 @@ from bot.games.dnd5e.text import roll_text, rule_text
 
 
 def prefers_half_hp(patient: Patient, habit: Habit) -> bool:
+    """Return whether half of max HP is on offer, and Hit Dice would heal no more on average."""
     if (half := treatment.half_hp_healing(patient)) is None:
         return False
     dice_add = prospects.from_dice(patient, habit).hp - min(half, patient.missing)

@@ -151,6 +151,7 @@ def _compute_correction(
 
 
 def corrected(rest: OpenRest, character: Character5e, correction: Correction[Sheet]) -> Sheet:
+    """Return the sheet that a correction would leave, for a preview. No die is rolled."""
     return _compute_correction(rest, character, correction, MIDDLING_DICE).sheet
 
 

@@ -51,10 +51,10 @@ def _time_story(passed: HoursPassed) -> list[str]:
         parts.append(f"{ends} {signed(-passed.lost)}" if passed.lost else ends)
     elif passed.lost:  # with an injury that had raised their maximum
         parts.append(f"Max HP falls {signed(-passed.lost)}")
-    return parts + injuries_healed(passed.mended)
+    return parts + _injuries_story(passed.mended)
 
 
-def injuries_healed(injuries: Sequence[str]) -> list[str]:
+def _injuries_story(injuries: Sequence[str]) -> list[str]:
     if len(injuries) > _MOST_NAMED:
         return [f"{len(injuries)} injuries heal"]
     return [f"Injury healed ({text.partition(':')[0]})" for text in injuries]
@@ -63,7 +63,7 @@ def injuries_healed(injuries: Sequence[str]) -> list[str]:
 def healed_since(before: Sheet, after: Sheet) -> list[str]:
     """Return story parts for the injuries that `before` has and `after` does not."""
     had, has = (Counter(each.text for each in sheet.injuries) for sheet in (before, after))
-    return injuries_healed(list((had - has).elements()))
+    return _injuries_story(list((had - has).elements()))
 
 
 def format_dice_back(dice: int) -> str:
@@ -140,7 +140,7 @@ def end_needless_hunger(turn: Turn5e) -> None:
         turn.log(f"Hunger ends for {join_some([c.name for c in fed])}", [], *fed)
 
 
-def paid_for_meal(lived: TimelineResult) -> bool:
+def _paid_for_meal(lived: TimelineResult) -> bool:
     return any(meal.paid for meal in lived.meals)
 
 
@@ -154,8 +154,8 @@ def record_time(turn: Turn5e, character: Character5e, lived: TimelineResult) -> 
     if {"R6", "R7"} & set(passed.rules):
         parts.append(f"Stays awake {signed(worn_down)}" if worn_down else "Stays awake")
     parts += supply_text.meal_story(turn.current(character).sheet, lived.meals)
-    headline = f"Time passes for {character.name}" if parts or paid_for_meal(lived) else ""
-    cause = Cause(headline, injuries_healed(passed.mended), passed.rules, " · ".join(parts))
+    headline = f"Time passes for {character.name}" if parts or _paid_for_meal(lived) else ""
+    cause = Cause(headline, _injuries_story(passed.mended), passed.rules, " · ".join(parts))
     consequences.record(turn.house, turn, character, passed.sheet, lived.fired, cause)
     return parts
 
@@ -179,7 +179,7 @@ def _sleep_story(
     if before.drained and not rested.sheet.drained:
         parts.append("Drain ends")
     parts += _routine_parts(kind, rested)
-    parts += injuries_healed(rested.mended)
+    parts += _injuries_story(rested.mended)
     if before.failures > rested.sheet.failures and not rested.sheet.down and not house.hides_saves:
         parts.append("Failed saves clear")
     # Their line shows the change, unless it only takes back what a rule has just done.
@@ -276,7 +276,7 @@ def _begin_rest_for(
     story, is_routine = " · ".join(parts), parts == _routine_parts(rest.kind_of(sleeper), rested)
     rules = [*lived.passed.rules, *rested.rules, bar.rule if bar else ""]
     # Hidden saves may have cleared, and an event only for those who had some would give it away.
-    logged = story or meals or paid_for_meal(lived) or rest.house.hides_saves
+    logged = story or meals or _paid_for_meal(lived) or rest.house.hides_saves
     headline, working = f"{sleeper.name} rests" if logged else "", filter(None, [meals, story])
     cause = Cause(headline, list(working), rules, story, "routine" if is_routine else "")
     sheet = replace(rested.sheet, over_max=0)

@@ -31,6 +31,7 @@ class Face(Struct, frozen=True):
 
 @budget.cached(512)  # each plan asks for the same few, thousands of times
 def faces(size: int, way: RollMode, healing: Healing) -> tuple[Face, ...]:
+    """Return each result that one Hit Die can have."""
     chances = outcomes(lambda dice: hit_dice.roll(size, way, healing, dice))
     return tuple(
         Face(die.healed, int(chance * size**2), die.rolled_maximum)
@@ -176,7 +177,7 @@ class _DiceInputs(Struct, frozen=True):
     habit: Habit
 
 
-def _one_die(case: _DiceInputs, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
+def _spend_one_die(case: _DiceInputs, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
     """Spend one more die on the spread `going`, after `spent` others.
 
     Return the spreads that stop before that die, that must stop after it, and that may go on.
@@ -198,7 +199,7 @@ def _one_die(case: _DiceInputs, spent: int, going: Spread) -> tuple[Spread, Spre
     return stopped, barred, following
 
 
-def _count_rolls_by_amount(bonus: Bonus) -> dict[int, int]:
+def _count_bonus_rolls(bonus: Bonus) -> dict[int, int]:
     chances = outcomes(lambda dice: bonus.roll(dice)[0])
     return {healed: int(chance * bonus.sides**bonus.count) for healed, chance in chances.items()}
 
@@ -212,7 +213,7 @@ def _with_bonus(spread: Spread, ways: Mapping[int, int]) -> Spread:
     return after
 
 
-def _weighted_sum(spread: Spread) -> int:
+def _total_hp_missing(spread: Spread) -> int:
     return sum(short * weight for short, weight in spread.items())
 
 
@@ -222,18 +223,18 @@ def _prospect_of_spending_dice(case: _DiceInputs) -> Prospect:
     ends: list[tuple[int, Spread, int]] = []  # dice spent, where that leaves them, out of how many
     left_behind, by_number = Fraction(0), []
     for spent, size in enumerate(case.sizes):
-        stopped, barred, going = _one_die(case, spent, going)
+        stopped, barred, going = _spend_one_die(case, spent, going)
         ends.append((spent, stopped, scale))
-        left_behind += Fraction(_weighted_sum(stopped), scale)
+        left_behind += Fraction(_total_hp_missing(stopped), scale)
         scale *= size**2
-        for ways in map(_count_rolls_by_amount, () if spent else case.bonuses):
+        for ways in map(_count_bonus_rolls, () if spent else case.bonuses):
             barred, going = _with_bonus(barred, ways), _with_bonus(going, ways)
             scale *= sum(ways.values())
         ends.append((spent + 1, barred, scale))
         if not going:
             break
         if not (case.needs_maximum or case.habit.thrifty):
-            by_number.append(case.missing - left_behind - Fraction(_weighted_sum(going), scale))
+            by_number.append(case.missing - left_behind - Fraction(_total_hp_missing(going), scale))
     ends.append((len(case.sizes), going, scale))
     final: Spread = defaultdict(int)
     dice: dict[int, int] = defaultdict(int)
@@ -243,7 +244,7 @@ def _prospect_of_spending_dice(case: _DiceInputs) -> Prospect:
             final[short] += factor * weight
             dice[spent] += factor * weight
     return Prospect(
-        case.missing - Fraction(_weighted_sum(final), scale),
+        case.missing - Fraction(_total_hp_missing(final), scale),
         Fraction(final.get(0, 0), scale),
         {n: Fraction(weight, scale) for n, weight in dice.items()},
         {short: weight / scale for short, weight in final.items()},

@@ -64,10 +64,10 @@ def result_card(turn: Turn5e, character: Character5e, parts: Sequence[str]) -> C
     lines: list[Line] = [turn.line(character)]
     if parts:
         lines.append(" · ".join(parts))
-    step = member_status(rest, character)
-    if step.text:
-        lines.append(step.text)
-    if step.awaited and turn.may_act_for(character):
+    status = member_status(rest, character)
+    if status.text:
+        lines.append(status.text)
+    if status.awaited and turn.may_act_for(character):
         controls = hit_dice_choices(character.id, rest.patient(character))
     return Card(turn.events[-1].headline, lines, controls=controls, tone="good")
 

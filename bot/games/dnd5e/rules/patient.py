@@ -34,6 +34,7 @@ class Bonus(Struct, frozen=True):
         return f"had_{self.source}"
 
     def roll(self, dice: Dice) -> tuple[int, Faces]:
+        """Return the HP that the bonus heals, and the faces rolled."""
         why = {"bonus": "Extra healing", "song": "Song of Rest", "meal": "Chef's meal"}[self.source]
         throw = Throw(self.count, self.sides, why, source=self.source)
         faces = dice.roll(throw, sum) if self.count else ()
