@@ -33,7 +33,7 @@ def slept(sheet, kind, house, hours=8, now=0, restores=True):
     """The sheet once a rest has been approved."""
     asked, scene = RequestedRest(house.rests[kind], now), Scene(house, LoadedDice(), now)
     lived = recovery.pass_rest_hours_alone(sheet, asked, hours * 60, restores, scene)
-    return recovery.wake_from_rest(lived, sheet, asked.kind, restores, scene).recovered.sheet
+    return recovery.wake_from_rest(lived, sheet, asked.kind, restores, scene).sheet
 
 
 def bran(**changes):

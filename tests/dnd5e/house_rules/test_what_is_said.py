@@ -66,7 +66,7 @@ def after(house, key, sheet):
     """Return the sheet once a rest has finished with no die spent."""
     kind, scene = house.rests[key], Scene(house, Ones(), EVENING)
     lived = recovery.pass_rest_hours_alone(sheet, RequestedRest(kind, EVENING), HOUR, True, scene)
-    woken = recovery.wake_from_rest(lived, sheet, kind, True, scene).recovered.sheet
+    woken = recovery.wake_from_rest(lived, sheet, kind, True, scene).sheet
     return recovery.finish_rest(woken, kind, [], scene, woken).sheet
 
 

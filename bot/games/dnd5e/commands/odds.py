@@ -76,7 +76,7 @@ def _simulate_approval(house: HouseRules, campaign: Campaign5e, kind: str) -> Op
         restores = rest.why_no_benefit(c) is None
         requested = rest.asked_for(c)
         lived = recovery.pass_rest_hours_alone(c.sheet, requested, rest.length, restores, scene)
-        rested = recovery.wake_from_rest(lived, c.sheet, rest.kind_of(c), restores, scene).recovered
+        rested = recovery.wake_from_rest(lived, c.sheet, rest.kind_of(c), restores, scene)
         characters[c.id] = replace(c, sheet=rested.sheet)
         members[c.id] = Member(c.sheet, Progress(restores, most_dice=rested.most_dice))
     approved = replace(asked, approved=True, members=members)

@@ -122,7 +122,7 @@ def _compute_correction(
         same_dice = ReplayDice(MIDDLING_DICE, purpose, sleep.rolled)
         lived = replace(lived, passed=replace(lived.passed, sheet=on_waking))
         again = Scene(house, same_dice, asked.now, runs_rules=False)
-        rested = recovery.wake_from_rest(lived, at_bedtime, asked.kind, restores, again).recovered
+        rested = recovery.wake_from_rest(lived, at_bedtime, asked.kind, restores, again)
         sheet = replace(rested.sheet, over_max=0)
         if is_over and restores:  # the Hit Dice that come back at its end depend on those spent
             for size in progress.spent:

@@ -19,7 +19,7 @@ from bot.games.dnd5e.rules import days, limits, recovery, supplies
 from bot.games.dnd5e.rules.days import Timeline, TimelineResult
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.limits import RestBlock
-from bot.games.dnd5e.rules.recovery import RestBenefits, SleepResult
+from bot.games.dnd5e.rules.recovery import RestBenefits
 from bot.games.dnd5e.rules.rest import Progress, Sleep
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.rules.supplies import Meal
@@ -169,13 +169,14 @@ def _routine_parts(kind: RestKind, rested: RestBenefits) -> list[str]:
 def _sleep_story(
     rest: OpenRest,
     character: Character5e,
-    slept: SleepResult,
+    lived: TimelineResult,
+    rested: RestBenefits,
     bar: RestBlock | None,
     hours: list[str],
 ) -> list[str]:
     """Return story parts for a rest's approval: those for its `hours`, and then its benefits."""
     house, kind, before = rest.house, rest.kind_of(character), character.sheet
-    parts, rested = list(hours), slept.recovered
+    parts = list(hours)
     if before.drained and not rested.sheet.drained:
         parts.append("Drain ends")
     parts += _routine_parts(kind, rested)
@@ -183,8 +184,8 @@ def _sleep_story(
     if before.failures > rested.sheet.failures and not rested.sheet.down and not house.hides_saves:
         parts.append("Failed saves clear")
     # Their line shows the change, unless it only takes back what a rule has just done.
-    lifted = rested.sheet.exhaustion < slept.lived.passed.sheet.exhaustion
-    if lifted and (slept.lived.fired or not parts):
+    lifted = rested.sheet.exhaustion < lived.passed.sheet.exhaustion
+    if lifted and (lived.fired or not parts):
         parts.append("Exhaustion lifts")
     if not parts and rested.sheet.temp < before.temp:
         parts.append("Temporary HP end")
@@ -261,8 +262,7 @@ def _begin_rest_for(
     """Make a character a member, with the rest's benefits unless a `bar` denies them."""
     before, dice = sleeper.sheet, ReplayDice(turn.dice(sleeper), purpose)
     scene = Scene(rest.house, dice, rest.asked.now)
-    slept = recovery.wake_from_rest(lived, before, rest.kind_of(sleeper), bar is None, scene)
-    rested = slept.recovered
+    rested = recovery.wake_from_rest(lived, before, rest.kind_of(sleeper), bar is None, scene)
     sleep = Sleep(lived.passed.sheet, rested.sheet.hp, dice.kept, sleeper.falls)
     turn.join_rest(sleeper, Progress(bar is None, sleep, rested.most_dice))
     if meals := " · ".join(supply_text.meal_story(before, lived.meals)):
@@ -272,7 +272,7 @@ def _begin_rest_for(
         cause = Cause(f"Time passes for {sleeper.name}", hours, part=" · ".join(hours))
         consequences.record(rest.house, turn, sleeper, lived.passed.sheet, lived.fired, cause)
         hours = []
-    parts = _sleep_story(rest, sleeper, slept, bar, hours)
+    parts = _sleep_story(rest, sleeper, lived, rested, bar, hours)
     story, is_routine = " · ".join(parts), parts == _routine_parts(rest.kind_of(sleeper), rested)
     rules = [*lived.passed.rules, *rested.rules, bar.rule if bar else ""]
     # Hidden saves may have cleared, and an event only for those who had some would give it away.

@@ -108,23 +108,16 @@ def finish_rest(
     return RestBenefits(after, 0, sheet.dice_spent - after.dice_spent, (rule,))
 
 
-class SleepResult(Struct, frozen=True):
-    """What approving a rest does to one character: its hours, and then its benefits."""
-
-    lived: TimelineResult
-    recovered: RestBenefits
-
-
 def wake_from_rest(
     lived: TimelineResult, at_bedtime: Sheet, kind: RestKind, restores: bool, scene: Scene
-) -> SleepResult:
+) -> RestBenefits:
     """After a rest's hours (`lived`), give its benefits if it restores, unless dead or dying."""
     later = lived.passed.sheet
     if later.dead or later.dying or not restores:
-        return SleepResult(lived, RestBenefits(later))
+        return RestBenefits(later)
     morning = replace(scene, now=scene.now + lived.minutes)
     at_bedtime = days.pause_hours_awake(at_bedtime, lived.minutes, scene.house)
-    return SleepResult(lived, recover(later, kind, morning, at_bedtime))
+    return recover(later, kind, morning, at_bedtime)
 
 
 def pass_rest_hours_alone(
