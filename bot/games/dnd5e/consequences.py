@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import extreme_dice
+from bot.engine.formatting import count
 from bot.engine.prompts import confirm
 from bot.engine.ruleset import Trigger
 from bot.engine.state import MAX_AMOUNT, MAX_LINES, EventKind
@@ -20,6 +21,10 @@ from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text, rule_text
+
+_MOST_LOGGED = (
+    MAX_LINES - 3
+)  # which leaves room for a count of the others, and the turn's own lines
 
 
 def scene_for(turn: Turn5e, character: Character5e, by_bot: bool = False) -> Scene:
@@ -95,9 +100,11 @@ def record(
         turn.explain_death(character, fatal_rule, ask=not _cannot_ask_afterwards(house, turn))
     notes = turn.new_story_parts[first_note:]
     turn.remarks += [Remark(character, line, note) for line, note in zip_longest(lines, notes)]
-    saves = [roll_text.d20_working(each.save) for each in fired if each.save][: len(lines)]
+    saves = [roll_text.d20_working(each.save) for each in fired if each.save]
     dice = [line for each in fired for line in rule_text.format_dice_lines(each, house)]
-    working = [*lines, *saves, *dice][: MAX_LINES - 2]
+    working = [*lines, *saves, *dice]
+    if len(working) > _MOST_LOGGED:
+        working[_MOST_LOGGED:] = [f"And {count(len(working) - _MOST_LOGGED, 'more roll')}"]
     turn.log(f"House rules act on {character.name}", working, character)
 
 

@@ -115,11 +115,68 @@ async def test_a_correction_gives_no_benefit_from_a_rest_that_stopped_too_soon(w
     assert t["Bran"].hp == 10 - 3
 
 
-async def test_a_skip_stops_on_the_day_of_a_fall_in_a_rest_of_a_week(world):
+async def test_a_skip_stops_at_a_fall_in_a_rest_of_a_week(world):
     t = await table_at(world, f'{COLD}[rests]\nlong.length = "7 days"\nshort.dice = 0', "22:00")
     await t.adjust("Mira", hp=5)
     await t.insist(t.gm, t.do(t.gm, "time skip", days=7, kind="long"))
-    assert (clock(t), t["Bran"].hp, t["Mira"].dying) == ("Day 3, 22:00", 20 - 2 * 3, True)
+    assert (clock(t), t["Bran"].hp, t["Mira"].dying) == ("Day 3, 06:00", 20 - 2 * 3, True)
+
+
+async def test_a_skip_stops_at_the_fall_and_a_night_cut_short_restores_nothing(world):
+    t = await table_at(world, COLD, "03:00")
+    await t.adjust("Bran", temp=4)
+    seen = await t.insist(t.gm, t.do(t.gm, "time skip", days=3))
+    assert (clock(t), t["Mira"].dying) == ("Day 2, 06:00", True)
+    assert (t["Bran"].hp, t["Bran"].temp, t["Bran"].long_rest_ended) == (17, 4, None)
+    assert "3 hours skipped" in seen and "leaves someone dying" in seen
+
+
+async def test_a_skip_restores_those_who_had_a_whole_night_before_the_fall(world):
+    t = await table_at(world, COLD, "20:00")
+    seen = await t.insist(t.gm, t.do(t.gm, "time skip", days=3))
+    assert (clock(t), t["Bran"].hp, t["Mira"].dying) == ("Day 2, 06:00", 44, True)
+    assert "1 long rest." in seen
+
+
+async def test_a_skip_gives_the_fall_as_its_reason_and_not_a_later_death(world):
+    t = await table_at(world, f"{COLD}exhaustion = 1\n[rests.long]\nexhaustion_lifted = 0", "20:00")
+    await t.adjust("Bran", exhaustion=4)
+    seen = await t.insist(t.gm, t.do(t.gm, "time skip", days=5))
+    assert "It stops early: a house rule leaves someone dying" in seen
+    assert (clock(t), t["Bran"].exhaustion) == ("Day 2, 06:00", 5)
+
+
+@pytest.mark.parametrize("skips", [False, True])
+async def test_whoever_falls_at_a_rests_last_dawn_has_none_of_its_benefits(world, skips):
+    t = await table_at(world, COLD, "20:00")
+    await t.adjust("Mira", hp=12)
+    await t.do(t.gm, "damage", character="Mira", amount=10, kind="drain")
+    await t.adjust("Mira", temp=8)
+    await (t.insist(t.gm, t.do(t.gm, "time skip", days=1)) if skips else t.rest("long"))
+    mira = t["Mira"]
+    assert (mira.dying, mira.drained, mira.temp, mira.long_rest_ended) == (True, 10, 8, None)
+    assert t["Bran"].hp == 44
+
+
+@pytest.mark.parametrize(
+    ("effect", "worst"),
+    [('hp = "-1d6"', "Mira would start dying"), ('exhaustion = "1d3"', "reach Exhaustion 3")],
+)
+async def test_the_warning_before_time_passes_has_the_worst_of_the_dice(world, effect, worst):
+    t = await table_at(world, f'[[rules]]\nwhen = "dawn"\n{effect}')
+    assert worst in await t.do(t.gm, "time advance", duration="2h")
+
+
+@pytest.mark.real_bot
+async def test_the_log_of_a_skip_has_each_save_or_counts_those_that_do_not_fit(world):
+    t = await play_by(world, '[[rules]]\nwhen = "dawn"\nsave = 12\nhp = -1')
+    await t.do(t.bob, "character away")
+    faces = [1, 2, 3, 4, 15, 16, 17, 18]
+    await t.do(t.gm, "time skip", faces, days=len(faces))
+    log = await t.do(t.gm, "log")
+    assert all(f"d20: {face} + 2" in log for face in faces)
+    await t.do(t.gm, "time skip", [20] * 100, days=100)
+    assert "And 4 more rolls" in await t.do(t.gm, "log")  # 97 lines, of which one is the total
 
 
 async def test_a_camp_stops_too(world):

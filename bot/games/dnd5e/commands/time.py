@@ -1,7 +1,7 @@
 """/time advance and /time skip: moving the clock, with a warning first if it would do harm."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
@@ -21,7 +21,7 @@ from bot.games.dnd5e.house_rules.kinds import RestKind, format_duration
 from bot.games.dnd5e.rests import hours
 from bot.games.dnd5e.rests.request import SUPPLIES
 from bot.games.dnd5e.rules import days, downtime, sleeplessness, time
-from bot.games.dnd5e.rules.downtime import Downtime, SheetObserver, WouldDie, rests_that_fit
+from bot.games.dnd5e.rules.downtime import Downtime, SheetObserver, WouldDie
 from bot.games.dnd5e.rules.formulas import Scene
 from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
@@ -107,23 +107,28 @@ def _simulate_awake(
     return lived
 
 
-def _supplies_missed(before: Sheet, after: Sheet) -> list[str]:
-    return [name for name, n in after.without if n > dict(before.without).get(name, 0)]
+def _supplies_missed(before: Sheet, *results: Sheet) -> list[str]:
+    days_without = dict(before.without)
+    missed = (
+        name for after in results for name, n in after.without if n > days_without.get(name, 0)
+    )
+    return list(dict.fromkeys(missed))
 
 
-def _describe_harms(before: Sheet, after: Sheet) -> list[str]:
-    """Return a phrase to follow "would" for each way in which the later sheet is worse."""
-    if after.dead:
-        by_aid = before.aid and after.adjusted_max_hp <= 0
+def _describe_harms(before: Sheet, *results: Sheet) -> list[str]:
+    """Return a phrase to follow "would" for each way in which any of the later sheets is worse."""
+    if dead := [after for after in results if after.dead]:
+        by_aid = before.aid and dead[0].adjusted_max_hp <= 0
         return ["die: once Aid ends, their max HP is 0" if by_aid else "die"]
-    had, has = (Counter(each.text for each in sheet.injuries) for sheet in (before, after))
-    missed = _supplies_missed(before, after)
+    had, *has = (Counter(each.text for each in sheet.injuries) for sheet in (before, *results))
+    missed = _supplies_missed(before, *results)
+    exhaustion = max(after.exhaustion for after in results)
     harms = {
-        "start dying": after.dying and not before.dying,
+        "start dying": any(after.dying for after in results) and not before.dying,
         f"go without {supply_text.format_names(missed)}": missed,
-        f"reach Exhaustion {after.exhaustion}": after.exhaustion > before.exhaustion,
-        "be injured": has - had,
-        "lose HP": after.hp < before.hp,
+        f"reach Exhaustion {exhaustion}": exhaustion > before.exhaustion,
+        "be injured": any(injuries - had for injuries in has),
+        "lose HP": any(after.hp < before.hp for after in results),
     }
     return [phrase for phrase, happens in harms.items() if happens]
 
@@ -150,7 +155,8 @@ def _confirm_harm(
         spells_ended = sleeplessness.stay_awake(c.sheet, minutes, 0, turn.house).sheet
         before[c.id] = replace(c.sheet, hp=min(c.sheet.hp, spells_ended.hp))
     history: dict[int, dict[int, Sheet]] = defaultdict(dict)  # by character, then by time
-    harmed: dict[int, tuple[int, Sheet]] = {}  # the time of the first harm, and the last sheet
+    harmed: dict[int, list[Sheet]] = defaultdict(list)  # the last sheet of each trial that harms
+    first_harm: dict[int, int] = {}
     trial_finished = False
     with budget.allowance(_TRIAL_STEPS):  # leaves the block early if the steps run out
         for luck in extreme_dice():
@@ -165,8 +171,8 @@ def _confirm_harm(
                 # A preset's own exhaustion needs no warning, unless it kills.
                 if last.dead or (campaign.house_rules and _describe_harms(before[id], last)):
                     at = min(t for t, s in history[id].items() if _describe_harms(before[id], s))
-                    results = [harmed.get(id, (at, last)), (at, last)]
-                    harmed[id] = min(results, key=lambda x: (not x[1].dead, x[0]))  # the worse
+                    first_harm[id] = min(at, first_harm.get(id, at))
+                    harmed[id].append(last)
         trial_finished = True
     if not (trial_finished or harmed):
         lines = ["I cannot tell whether anyone would come to harm. Fewer days can be checked."]
@@ -174,17 +180,18 @@ def _confirm_harm(
     if not harmed:
         return []
     names, missed = defaultdict(list), []
-    for id, (at, last) in sorted(harmed.items()):
-        names[join_and(_describe_harms(before[id], last)), at].append(campaign.characters[id].name)
-        missed += _supplies_missed(before[id], last)
+    for id in sorted(harmed):
+        harms = join_and(_describe_harms(before[id], *harmed[id]))
+        names[harms, first_harm[id]].append(campaign.characters[id].name)
+        missed += _supplies_missed(before[id], *harmed[id])
     lines = [
         f"⚠️ {join_and(who)} would {harms}. The first harm shows by {turn.ruleset.clock.time(at)}."
         for (harms, at), who in names.items()
     ]
-    dead, buttons = [id for id, (_, last) in harmed.items() if last.dead], []
+    dead, buttons = [id for id in harmed if any(last.dead for last in harmed[id])], []
     if skip and dead:
         lines.append("A skip stops before anyone dies.")
-    if skip and (safe := (min(at for _, at in names) - campaign.clock - 1) // DAY):
+    if skip and (safe := (min(first_harm.values()) - campaign.clock - 1) // DAY):
         buttons.append(Button(f"Skip {count(safe, 'day')}", replace(skip, days=safe), "primary"))
     if missed:
         lines += hours.supply_lines(campaign, turn.house)
@@ -237,11 +244,6 @@ def advance(turn: Turn5e, action: Advance) -> Card:
 def _record_downtime(turn: Turn5e, character: Character5e, result: Downtime) -> bool:
     """Store and log a character's skipped days. Return whether the card should show a change."""
     before = character.sheet
-    if result.fell_on is not None:
-        raise Refusal(
-            f"A house rule would leave {character.name} dying on day {result.fell_on} of these, "
-            "so nothing was changed. Skip no further than that, or set the rules option to False."
-        )
     values = [turn.sheets.values(sheet) for sheet in (before, result.sheet)]
     working = [
         f"Night {n}: {' '.join(roll_text.dice_working(dice))}" for n, dice in result.spent.items()
@@ -257,9 +259,8 @@ def _record_downtime(turn: Turn5e, character: Character5e, result: Downtime) -> 
     return changed or bool(result.fired)
 
 
-def _skip_footer(turn: Turn5e, kind: RestKind, day_count: int, runs_rules: bool) -> str:
-    fitting = (rests_that_fit(c.sheet, kind, day_count, turn.house) for c in turn.start.living)
-    kinds = max(fitting, key=len, default=[])
+def _skip_footer(turn: Turn5e, results: Iterable[Downtime], runs_rules: bool) -> str:
+    kinds = max((each.rests for each in results), key=len, default=[])
     if not kinds:
         return ""
     standard_names = turn.ruleset.kinds_of_rest.values()
@@ -299,7 +300,7 @@ def _nightly_rest_kind(turn: Turn5e, typed: str | None) -> RestKind:
 def _simulate_safe_days(
     turn: Turn5e, kind: RestKind, minutes: int, runs_rules: bool
 ) -> tuple[dict[int, Downtime], int, str]:
-    """Roll the days of a skip, stopping before a death or on the day that someone is left dying.
+    """Roll the days of a skip, stopping before the day of a death, or when someone starts dying.
 
     Return each character's result, the minutes that passed, and any reason for stopping early.
     """
@@ -307,18 +308,28 @@ def _simulate_safe_days(
     dice = {c.id: ReplayDice(turn.dice(c, by_bot=True), purpose) for c in turn.campaign.present}
     for c in turn.campaign.present:
         party[c.id] = c.sheet, Scene(turn.house, dice[c.id], start, runs_rules=runs_rules)
+    stop, falls = start + minutes, list[int]()
+
+    def note_fall(id: int, at: int, sheet: Sheet) -> None:
+        if sheet.dying:
+            falls.append(at)
+
     while minutes >= DAY:
+        falls.clear()
         try:
-            results = downtime.play_downtime(party, kind, start, minutes)
+            results = downtime.play_downtime(party, kind, minutes, stop, note_fall)
+            death = None
         except WouldDie as halt:
-            who = join_and([turn.campaign.characters[id].name for id in halt.who])
-            why = f"{who} would die on {turn.ruleset.clock.time(halt.at)}."
-            minutes = (halt.at - start - 1) // DAY * DAY
+            death = halt
+        if falls and min(falls) < (death.at if death else stop):
+            stop, why = min(falls), "a house rule leaves someone dying."
+        elif death:
+            who = join_and([turn.campaign.characters[id].name for id in death.who])
+            why = f"{who} would die on {turn.ruleset.clock.time(death.at)}."
+            minutes = (death.at - start - 1) // DAY * DAY
+            stop = start + minutes
         else:
-            falls = min((r.fell_on * DAY for r in results.values() if r.fell_on), default=minutes)
-            if falls >= minutes:
-                return results, minutes, why
-            minutes, why = falls, "a house rule would leave someone dying while time passed."
+            return results, stop - start, why
         for kept in dice.values():  # the shorter run must use the same rolls
             kept.rewind()
     lines = [f"⚠️ {why}", "To go on all the same, play the night with /rest."]
@@ -337,7 +348,7 @@ def _skip_time(turn: Turn5e, action: Skip, asked: int, lines: list[Line]) -> Car
         # With no meals to share, try each alone: one death would hide the others' harm.
         for group in [party] if turn.house.supplies else [{id: party[id]} for id in party]:
             with suppress(WouldDie):
-                downtime.play_downtime(group, kind, scene.now, asked, watch)
+                downtime.play_downtime(group, kind, asked, scene.now + asked, watch)
 
     if rules and (turn.house.rules or turn.house.supplies):
         _confirm_harm(turn, asked, trial, action)
@@ -356,7 +367,7 @@ def _skip_time(turn: Turn5e, action: Skip, asked: int, lines: list[Line]) -> Car
             lines += [turn.line(character), *healed, *turn.remarks_on(character)]
     lines += hours.supply_lines(turn.campaign, turn.house)
     turn.change_campaign(clock=turn.campaign.clock + minutes)
-    footer = _skip_footer(turn, kind, minutes // DAY, rules)
+    footer = _skip_footer(turn, results.values(), rules)
     return Card(f"🕰️ {title}", lines, footer=footer, tone="rest")
 
 

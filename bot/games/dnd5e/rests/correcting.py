@@ -1,10 +1,9 @@
 """Correcting HP from before a rest, by the sum that a player would do on paper."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice, ReplayDice, purpose
 from bot.engine.formatting import gains, signed
@@ -20,44 +19,8 @@ from bot.games.dnd5e.rules.formulas import MIDDLING_DICE, Scene
 from bot.games.dnd5e.rules.hit_dice import adjust_dice_left, replace_pools
 from bot.games.dnd5e.rules.recovery import RestBenefits
 from bot.games.dnd5e.rules.rest import Progress, Sleep
-from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Sheet
+from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
-
-
-def _uncapped_hp(sheet: Sheet) -> int:
-    return sheet.hp + (sheet.over_max or 0)
-
-
-def with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) -> Sheet:
-    """Return `sheet`, which is a later state of `old`, as it would be had it started as `new`.
-
-    Numbers move by the difference, and HP is capped once. Any other field takes its `new` value
-    only if it still has its `old` one.
-    """
-
-    def moved(now: int, was: int, should_be: int, most: int = MAX_AMOUNT) -> int:
-        return min(most, max(0, now + should_be - was))
-
-    was, now = asdict(old), asdict(sheet)
-    fields = {name: value for name, value in asdict(new).items() if now[name] == was[name]}
-    for name in ("kits", "drained", "exhaustion"):
-        fields[name] = moved(now[name], was[name], getattr(new, name))
-    fields["dice"] = tuple(
-        replace(pool, left=moved(pool.left, a.left, b.left, pool.total))
-        for pool, a, b in zip(sheet.dice, old.dice, new.dice, strict=True)
-    )
-    if sheet.injuries != old.injuries:
-        injuries = Counter(sheet.injuries) + Counter(new.injuries) - Counter(old.injuries)
-        fields["injuries"] = tuple(injuries.elements())[:MAX_INJURIES]
-    hp = max(0, _uncapped_hp(sheet) + _uncapped_hp(new) - _uncapped_hp(old))
-    result = replace(sheet, **fields | {"hp": hp, "over_max": 0})
-    counts, a, b = (each.counter_values(house) for each in (sheet, old, new))
-    result = result.with_counters({k: moved(counts[k], a[k], b[k]) for k in counts if a[k] != b[k]})
-    if hp and not sheet.hp:
-        result = replace(result, wakes_in=new.wakes_in, knocked_out=new.knocked_out)
-    if new.dead or sheet.dead:
-        return hit_points.die(result)
-    return hit_points.with_exhaustion(result, result.exhaustion, house)
 
 
 def _corrected_temp_hp(now: Sheet, old: Sheet, new: Sheet, damage: int) -> tuple[int, int]:
@@ -132,7 +95,9 @@ def _compute_correction(
 
     old_hours, new_hours = replay_hours(old, progress.restores), replay_hours(new, restores)
     woke = _with_later_edits(sleep.on_waking, now, house)
-    on_waking = with_difference(woke, old_hours.passed.sheet, new_hours.passed.sheet, house)
+    on_waking = recovery.with_difference(
+        woke, old_hours.passed.sheet, new_hours.passed.sheet, house
+    )
     old_sleep = replay_benefits(old_hours, woke, old, progress.restores)
     new_sleep = replay_benefits(new_hours, on_waking, new, restores)
     over_max = (now.over_max or 0) + sleep.over_max
@@ -140,7 +105,7 @@ def _compute_correction(
     held_back = 0 if correction.of_hp or old_sleep.sheet.hp != new_sleep.sheet.hp else over_max
     temp, saved = _corrected_temp_hp(now, old_sleep.sheet, new_sleep.sheet, sleep.damage)
     so_far = replace(now, over_max=over_max - held_back + saved)
-    sheet = with_difference(so_far, old_sleep.sheet, new_sleep.sheet, house)
+    sheet = recovery.with_difference(so_far, old_sleep.sheet, new_sleep.sheet, house)
     over_max = (sheet.over_max or 0) + held_back
     sheet = replace(sheet, temp=0 if sheet.dead else temp, over_max=None if is_over else over_max)
     falls = min(MAX_AMOUNT, sleep.falls + correction.falls)

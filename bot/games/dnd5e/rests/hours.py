@@ -13,7 +13,6 @@ from bot.games.dnd5e import consequences
 from bot.games.dnd5e.consequences import Cause
 from bot.games.dnd5e.house_rules.kinds import RestKind, format_duration
 from bot.games.dnd5e.house_rules.value import HouseRules
-from bot.games.dnd5e.rests import correcting
 from bot.games.dnd5e.rests.open_rest import OpenRest
 from bot.games.dnd5e.rules import days, limits, recovery, supplies
 from bot.games.dnd5e.rules.days import Timeline, TimelineResult
@@ -215,20 +214,23 @@ def _simulate_rest_hours(
     return days.run_timelines(lives, rest.house, days.Dawn.leaves_someone_dying)
 
 
-def _shorten_rest(
+def _recount_rest(
     rest: OpenRest, sleeper: Character5e, lived: TimelineResult, in_full: bool
 ) -> tuple[TimelineResult, RestBlock | None]:
-    """Recount a rest that stopped early as one of its real length. Also return any bar to it."""
+    """Count a rest again by its real length, and as restoring nothing for a sleeper left dying.
+
+    Also return any bar to its benefits.
+    """
     house, asked, minutes = rest.house, rest.asked_for(sleeper), lived.minutes
     before, restored = sleeper.sheet, in_full or not rest.why_no_benefit(sleeper)
     as_planned = recovery.begin_rest(before, asked, rest.length, restored, house)
+    later = replace(lived.passed.sheet, over_max=0)
     if rest.is_long_enough(sleeper, minutes):
         bar = None if in_full else limits.find_block(before, asked, minutes, house)
-        begun = recovery.begin_rest(before, asked, minutes, bar is None, house)
+        begun = recovery.begin_rest(before, asked, minutes, not (bar or later.dying), house)
     else:  # it counts neither as a rest nor as time awake
         bar, begun = RestBlock("", "stopped early"), days.pause_hours_awake(before, minutes, house)
-    later = replace(lived.passed.sheet, over_max=0)
-    sheet = correcting.with_difference(later, as_planned, begun, house)
+    sheet = recovery.with_difference(later, as_planned, begun, house)
     return replace(lived, passed=replace(lived.passed, sheet=sheet)), bar
 
 
@@ -243,8 +245,9 @@ def pass_rest_hours(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
     for id, lived in lives.items():
         c = everyone[id]
         if id in bars:
-            lived, bar = _shorten_rest(rest, c, lived, in_full) if early else (lived, bars[id])
-            _begin_rest_for(rest, turn, c, lived, bar)
+            if early or lived.passed.sheet.dying:
+                lived, bars[id] = _recount_rest(rest, c, lived, in_full)
+            _begin_rest_for(rest, turn, c, lived, bars[id])
         elif lived.minutes == minutes:
             record_time(turn, c, lived)
         else:

@@ -39,10 +39,10 @@ class Downtime(Struct, frozen=True):
     sheet: Sheet
     spent: dict[int, list[SpentDie]]  # by night, from 1
     fired: list[RuleResult]
-    fell_on: int | None = None  # the day on which a rule left the character dying, if one did
+    rests: list[RestKind]  # those that were had in full
 
 
-def rests_that_fit(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list[RestKind]:
+def _rests_that_fit(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list[RestKind]:
     """Return the rests that fit in `length` days. Days left over get a short rest."""
     free = length * DAY - rest_length.wait_for_hp(sheet, kind, house)
     # A rule for a rest's end is meant for a night, and not for each hour of an epic day.
@@ -92,48 +92,72 @@ def _last_waking(sheet: Sheet, start: int, end: int) -> int:
     return min(end, max(morning, before + end - start))
 
 
+def _pass_night(
+    sheet: Sheet, kind: RestKind, minutes: int, is_whole: bool, scene: Scene
+) -> days.Timeline[tuple[Sheet, Sequence[RuleResult]]]:
+    """Begin a rest and pass its hours. It restores nothing if cut short, or for the dying."""
+    asked, house = RequestedRest(kind, scene.now), scene.house
+    in_bed = recovery.begin_rest(sheet, asked, minutes, True, house)
+    lived = yield from days.pass_time(in_bed, minutes, 0, scene)
+    later = lived.passed.sheet
+    if not is_whole:  # it counts neither as a rest nor as time awake
+        unrested = days.pause_hours_awake(sheet, minutes, house)
+    elif later.dying:
+        unrested = recovery.begin_rest(sheet, asked, minutes, False, house)
+    else:
+        return later, lived.fired
+    later = recovery.with_difference(later, in_bed, unrested, house)
+    return replace(later, over_max=None), lived.fired
+
+
 def _downtime_timeline(
     id: int,
     sheet: Sheet,
-    rests: Sequence[RestKind],
+    kind: RestKind,
     minutes: int,
+    stop: int,
     scene: Scene,
     watch: SheetObserver,
 ) -> days.Timeline[Downtime]:
     """Take each rest in turn, spending Hit Dice in all but a last long rest, which returns them."""
-    house, start, result = scene.house, scene.now, Downtime(sheet, {}, [])
-    woke_last = _last_waking(sheet, start, start + minutes)
+    house, start = scene.house, scene.now
+    # The dead take no rests, but their packs still feed the party.
+    rests = [] if sheet.dead else _rests_that_fit(sheet, kind, minutes // DAY, house)
+    result, woke_last = Downtime(sheet, {}, [], []), _last_waking(sheet, start, start + minutes)
     long = any(kind.is_long for kind in rests)
     day_by_day = scene.runs_rules and bool(house.rules or house.supplies)
-    sheet = replace(sheet, drained=0) if long else sheet
     if not (day_by_day and rests):
-        lived = yield from days.pass_time(sheet, minutes, 0, scene)
+        sheet = replace(sheet, drained=0) if long else sheet
+        lived = yield from days.pass_time(sheet, stop - start, 0, scene)
         sheet = lived.passed.sheet
         result.fired.extend(lived.fired)
     for night, kind in enumerate(rests, 1):
         budget.spend(60)
-        begins, ends = (start + n * minutes // len(rests) for n in (night - 1, night))
-        if sheet.dying:
-            return replace(result, fell_on=max(1, (begins - start) // DAY))
+        begins, planned_end = (start + n * minutes // len(rests) for n in (night - 1, night))
+        ends = min(planned_end, stop)
+        length, evening = ends - begins, replace(scene, now=begins)
+        is_whole = ends == planned_end or length >= rest_length.minutes_needed(sheet, kind)
         at_bedtime = replace(sheet, woke=begins + kind.length)  # awake for the rest of that day
-        sheet = recovery.begin_rest(sheet, RequestedRest(kind, begins), ends - begins, True, house)
         if day_by_day:
-            lived = yield from days.pass_time(sheet, ends - begins, 0, replace(scene, now=begins))
-            sheet = lived.passed.sheet
-            result.fired.extend(lived.fired)
-            if sheet.dead:
-                raise WouldDie(ends, [id])
-        if sheet.dead or sheet.dying:
-            continue
-        only_chance = len(rests) == 1 and kind.hp.constant == 0
-        spends = night < len(rests) or only_chance or not kind.is_long
-        sheet, dice, fired = _take_rest(sheet, kind, spends, replace(scene, now=ends), at_bedtime)
-        result.fired.extend(fired)
+            sheet, at_dawns = yield from _pass_night(sheet, kind, length, is_whole, evening)
+            result.fired.extend(at_dawns)
+        else:
+            sheet = recovery.begin_rest(sheet, RequestedRest(kind, begins), length, True, house)
+        if is_whole and not (sheet.dead or sheet.dying):
+            only_chance = len(rests) == 1 and kind.hp.constant == 0
+            spends = night < len(rests) or only_chance or not kind.is_long
+            sheet, dice, fired = _take_rest(
+                sheet, kind, spends, replace(scene, now=ends), at_bedtime
+            )
+            result.fired.extend(fired)
+            result.rests.append(kind)
+            if dice:
+                result.spent[night] = dice
         watch(id, ends, sheet)
-        if dice:
-            result.spent[night] = dice
         if sheet.dead:
             raise WouldDie(ends, [id])
+        if sheet.dying or ends == stop < start + minutes:
+            return replace(result, sheet=sheet)
         is_recovered = not (sheet.dice_spent or sheet.exhaustion or sheet.status(house).missing)
         if is_recovered and not day_by_day and (kind.is_long or not long):
             break
@@ -141,34 +165,35 @@ def _downtime_timeline(
         sheet = replace(sheet, rest_ended=woke_last)
     if any(kind.is_sleep for kind in rests):
         sheet = replace(sheet, woke=None if long else woke_last)
-    return replace(result, sheet=replace(sheet, long_rest_ended=woke_last) if long else sheet)
+    sheet = replace(sheet, long_rest_ended=woke_last) if long else sheet
+    return replace(result, sheet=sheet, rests=rests)
 
 
 def play_downtime(
     party: Mapping[int, tuple[Sheet, Scene]],
     kind: RestKind,
-    start: int,
     minutes: int,
-    watch: SheetObserver = lambda id, at, sheet: None,
+    stop: int,
+    watch: SheetObserver,
 ) -> dict[int, Downtime]:
-    """Play a party's downtime, and return each result by id. Raise `WouldDie` on a death."""
+    """Play a party's downtime, and return each result by id. Raise `WouldDie` on a death.
+
+    The rests are those of `minutes` in all, but nothing is played after the time `stop`.
+    """
     if not party:
         return {}
-    house = next(iter(party.values()))[1].house
-    timelines, times, fell_on = {}, days.dawns(start, minutes), dict[int, int]()
-    for id, (sheet, scene) in party.items():
-        # The dead take no rests, but their packs still feed the party.
-        rests = [] if sheet.dead else rests_that_fit(sheet, kind, minutes // DAY, house)
-        timelines[id] = _downtime_timeline(id, sheet, rests, minutes, scene, watch)
+    scene = next(iter(party.values()))[1]
+    times = days.dawns(scene.now, minutes)
+    timelines = {
+        id: _downtime_timeline(id, sheet, kind, minutes, stop, theirs, watch)
+        for id, (sheet, theirs) in party.items()
+    }
 
     def raise_on_death(dawn: days.Dawn) -> bool:
         for id, sheet in dawn.after.items():
             watch(id, times[dawn.number], sheet)
-            if sheet.dying and dawn.number + 1 < minutes // DAY:  # a rest may have days yet to run
-                fell_on.setdefault(id, dawn.number + 1)
         if dead := [id for id, now in dawn.after.items() if now.dead and not dawn.before[id].dead]:
             raise WouldDie(times[dawn.number], dead)
         return False
 
-    results = days.run_timelines(timelines, house, raise_on_death)
-    return results | {id: replace(results[id], fell_on=day) for id, day in fell_on.items()}
+    return days.run_timelines(timelines, scene.house, raise_on_death)

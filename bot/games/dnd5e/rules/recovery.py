@@ -1,19 +1,21 @@
 """The automatic benefits of a rest: HP, Hit Dice and less exhaustion. Presets set the amounts."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from bot.engine.state import MAX_AMOUNT
 from bot.games.dnd5e.house_rules.kinds import RestKind
 from bot.games.dnd5e.house_rules.value import HouseRules
 from bot.games.dnd5e.rules import custom_actions, days, events, hit_dice, limits, sleeplessness
 from bot.games.dnd5e.rules.days import TimelineResult
 from bot.games.dnd5e.rules.events import RuleResult
 from bot.games.dnd5e.rules.formulas import Scene
-from bot.games.dnd5e.rules.hit_points import regain_hp, with_injuries
+from bot.games.dnd5e.rules.hit_points import die, regain_hp, with_exhaustion, with_injuries
 from bot.games.dnd5e.rules.rest_length import RequestedRest
-from bot.games.dnd5e.rules.sheet import Sheet
+from bot.games.dnd5e.rules.sheet import MAX_INJURIES, Sheet
 
 
 class RestBenefits(Struct, frozen=True):
@@ -127,3 +129,39 @@ def pass_rest_hours_alone(
     in_bed = begin_rest(sheet, asked, minutes, restores, scene.house)
     life = days.pass_time(in_bed, minutes, 0, replace(scene, now=asked.now, runs_rules=False))
     return days.run_timelines({0: life}, scene.house)[0]
+
+
+def _uncapped_hp(sheet: Sheet) -> int:
+    return sheet.hp + (sheet.over_max or 0)
+
+
+def with_difference(sheet: Sheet, old: Sheet, new: Sheet, house: HouseRules) -> Sheet:
+    """Return `sheet`, which is a later state of `old`, as it would be had it started as `new`.
+
+    Numbers move by the difference, and HP is capped once. Any other field takes its `new` value
+    only if it still has its `old` one.
+    """
+
+    def moved(now: int, was: int, should_be: int, most: int = MAX_AMOUNT) -> int:
+        return min(most, max(0, now + should_be - was))
+
+    was, now = asdict(old), asdict(sheet)
+    fields = {name: value for name, value in asdict(new).items() if now[name] == was[name]}
+    for name in ("kits", "drained", "exhaustion"):
+        fields[name] = moved(now[name], was[name], getattr(new, name))
+    fields["dice"] = tuple(
+        replace(pool, left=moved(pool.left, a.left, b.left, pool.total))
+        for pool, a, b in zip(sheet.dice, old.dice, new.dice, strict=True)
+    )
+    if sheet.injuries != old.injuries:
+        injuries = Counter(sheet.injuries) + Counter(new.injuries) - Counter(old.injuries)
+        fields["injuries"] = tuple(injuries.elements())[:MAX_INJURIES]
+    hp = max(0, _uncapped_hp(sheet) + _uncapped_hp(new) - _uncapped_hp(old))
+    result = replace(sheet, **fields | {"hp": hp, "over_max": 0})
+    counts, a, b = (each.counter_values(house) for each in (sheet, old, new))
+    result = result.with_counters({k: moved(counts[k], a[k], b[k]) for k in counts if a[k] != b[k]})
+    if hp and not sheet.hp:
+        result = replace(result, wakes_in=new.wakes_in, knocked_out=new.knocked_out)
+    if new.dead or sheet.dead:
+        return die(result)
+    return with_exhaustion(result, result.exhaustion, house)
