@@ -1,17 +1,17 @@
 """Building views from a card's controls and modals from forms, and reading their answers."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import discord
 from discord import ui
+from discord.utils import as_chunks
 from msgspec.structs import replace
 
 from bot.engine.actions import Action, Move
 from bot.engine.cards import LABEL_SIZE, Button, Field, Form, Menu, Option, Row
 from bot.ui.markup import clip
 
-T = TypeVar("T")
 PackTicket = Callable[[Action | Move], str]
 Item = ui.Button[ui.View] | ui.Select[ui.View]
 
@@ -45,10 +45,6 @@ def _build_select(
         label, about = clip(option.label, 100), clip(option.about, 100) or None
         select.add_option(label=label, value=option.value, description=about, default=option.chosen)
     return select
-
-
-def _chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _build_groups(controls: Sequence[Row], pack: PackTicket) -> list[Sequence[Item]]:
@@ -85,13 +81,13 @@ def _squeeze_rows(groups: list[Sequence[Item]]) -> list[Sequence[Item]]:
     selects = [group for group in groups if isinstance(group[0], ui.Select)]
     buttons = [item for group in groups for item in group if isinstance(item, ui.Button)]
     if len(buttons) <= (_MAX_ROWS - len(selects)) * _ROW_WIDTH:
-        return [*_chunks(buttons, _ROW_WIDTH), *selects]
+        return [*as_chunks(buttons, _ROW_WIDTH), *selects]
     # A short last group, such as Cancel, stays as buttons.
     sizes = [len(group) for group in groups if group not in selects]
     folded = len(buttons) - (sizes[-1] if sizes[1:] and sizes[-1] <= _ROW_WIDTH else 0)
-    parts = _chunks(buttons[:folded], _MAX_OPTIONS)
+    parts = as_chunks(buttons[:folded], _MAX_OPTIONS)
     rows = [[_buttons_as_select(part, number)] for number, part in enumerate(parts)]
-    return [*rows, *selects, *_chunks(buttons[folded:], _ROW_WIDTH)]
+    return [*rows, *selects, *as_chunks(buttons[folded:], _ROW_WIDTH)]
 
 
 def _build_view(rows: Sequence[Sequence[Item]]) -> ui.View:
@@ -111,10 +107,10 @@ def build_views(
     groups = _build_groups(controls, pack)
     if continue_ticket:
         groups.append([_build_button("Continue", continue_ticket)])
-    rows = [row for group in groups for row in _chunks(group, _ROW_WIDTH)]
+    rows: list[Sequence[Item]] = [row for group in groups for row in as_chunks(group, _ROW_WIDTH)]
     if len(rows) > _MAX_ROWS:
         rows = _squeeze_rows(groups)
-    return [_build_view(part) for part in _chunks(rows, _MAX_ROWS)]
+    return [_build_view(part) for part in as_chunks(rows, _MAX_ROWS)]
 
 
 def is_select(interaction: discord.Interaction) -> bool:
