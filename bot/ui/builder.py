@@ -51,21 +51,21 @@ class MessageRef(NamedTuple):
 
 @dataclass(frozen=True)
 class OutgoingMessage:
-    """The parts of one message. Of those whom it mentions, only `pings` are notified."""
+    """The parts of one message. `pings` are mentioned before its `text`, and alone are notified."""
 
     embeds: Sequence[Embed] = ()
     view: discord.ui.View | None = None
-    content: str | None = None
+    text: str = ""  # above the embeds
     pings: Sequence[Mention] = ()
     files: Sequence[File] = ()
     trimmed: bool = False  # its card was cut short to fit
-    only_controls: bool = False  # as an edit, it leaves the text as it is
+    only_controls: bool = False  # as an edit, it leaves all else as it is
 
     def send_keywords(self) -> dict[str, Any]:
         """Return the keywords of discord.py's `send`."""
         keywords: dict[str, Any] = {"embeds": list(self.embeds)}
-        if self.content:
-            keywords["content"] = self.content
+        if self.text or self.pings:
+            keywords["content"] = " ".join([*map(format_mention, self.pings), self.text]).strip()
         if self.view:
             keywords["view"] = self.view
         if self.pings:
@@ -199,11 +199,6 @@ def with_link(card: Card, label: str, at: MessageRef) -> Card:
     return with_lines(card, (Link(label, at.url),))
 
 
-def ping_message(people: Sequence[Mention], text: str = "") -> OutgoingMessage:
-    content = " ".join([*map(format_mention, people), text]).strip()
-    return OutgoingMessage(content=content or None, pings=people)
-
-
 def _draw_chart(chart: Chart) -> File:
     from bot.ui import charts  # Pillow takes memory that a bot without charts should not pay for
 
@@ -240,9 +235,8 @@ class MessageBuilder:
             files.append(await asyncio.to_thread(_draw_chart, card.chart))
             first[-1].set_image(url=f"attachment://{_CHART_FILENAME}")
         caption = card.to_copy or markdown.render_line(card.caption)
-        content = caption or ping_message(reply.must_answer).content
         return [
-            OutgoingMessage(first, built[0] if built else None, content, reply.must_answer, files),
+            OutgoingMessage(first, built[0] if built else None, caption, reply.must_answer, files),
             *map(OutgoingMessage, more_pages),
-            *(OutgoingMessage(content="More to choose from:", view=view) for view in built[1:]),
+            *(OutgoingMessage(text="More to choose from:", view=view) for view in built[1:]),
         ]

@@ -2,18 +2,18 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from weakref import WeakSet
 
 import discord
 
-from bot.engine.cards import Card
+from bot.engine.cards import Card, Mention
 from bot.store import posts
 from bot.store.database import Session, Store
 from bot.ui.builder import MessageBuilder, MessageRef, OutgoingMessage, with_link
-from bot.ui.channels import Channels, error_code, log_failure_to
+from bot.ui.channels import Channels, log_failure_to
 from bot.ui.destinations import Destination
 
 MAX_TRIES = 150  # about a day
@@ -163,25 +163,19 @@ class LiveMessage:
 
     async def answer_press(self, to: Destination) -> None:
         """Edit the message as the response to a press, which needs no permission or waiting."""
-        version, message = self._begin_edit()
         self._presses_under_way += 1
         try:
-            if await to.edit_pressed(message):
-                self._finish_edit(version)
+            if await self._edit_once(to.edit_pressed):
                 self._editing.reset()
-            else:
-                self._needs_edit = True
         finally:
             self._presses_under_way -= 1
         if to.pressed and to.pressed != self.at:  # it has moved meanwhile
             self._start_retiring(to.pressed)
 
-    async def post(self, to: Destination, ping: OutgoingMessage | None = None) -> None:
-        """Post a new copy of the message, with any ping above it, and retire the old copy."""
+    async def post(self, to: Destination, pings: Sequence[Mention] = ()) -> None:
+        """Post a new copy of the message, with any pings above it, and retire the old copy."""
         assert self.build
-        version, message = self._version, self.build()
-        if ping:
-            message = replace(message, content=ping.content, pings=ping.pings)
+        version, message = self._version, replace(self.build(), pings=pings)
         if at := await to.send_public(message, live=True):
             self.keep_newer_copy(at)
             if self.at == at:
@@ -208,12 +202,6 @@ class LiveMessage:
             self.at = None
             self._saving.start(skip_delay=True)
 
-    def _begin_edit(self) -> tuple[int, OutgoingMessage]:
-        """Clear the need for an edit, and return the content to send with its version."""
-        assert self.build
-        self._needs_edit = False
-        return self._version, self.build()
-
     def _finish_edit(self, version: int) -> None:
         """Record that Discord shows this version of the content."""
         # Edits land in any order, so one that was overtaken may now hide a newer one.
@@ -232,21 +220,24 @@ class LiveMessage:
                 await self._retire_if_stray(at)
                 # A press may have made the edit, or moved the message, during any of these waits.
                 due = self._needs_edit and self.at == at
-                if due and not await self._edit_once(at) and self.at == at:
+                if due and not await self._edit_once(partial(channels.edit, at)) and self.at == at:
                     return False
             except discord.NotFound:
                 self.forget_copy(at)
+            except discord.HTTPException as error:
+                if error.code == _THREAD_ARCHIVED:
+                    self._delivery.archived.setdefault(at.channel, WeakSet()).add(self)
+                raise
         return True
 
-    async def _edit_once(self, at: MessageRef) -> bool:
-        version, message = self._begin_edit()
+    async def _edit_once(self, edit: Callable[[OutgoingMessage], Awaitable[bool]]) -> bool:
+        """Send the content with `edit`, and return whether that worked. If not, it stays due."""
+        assert self.build
+        self._needs_edit = False
+        version, message = self._version, self.build()
         done = False
         try:
-            done = await self._delivery.channels.edit(at, message)
-        except discord.HTTPException as error:
-            if error_code(error) == _THREAD_ARCHIVED:
-                self._delivery.archived.setdefault(at.channel, WeakSet()).add(self)
-            raise
+            done = await edit(message)
         finally:
             self._needs_edit |= not done
         if done:

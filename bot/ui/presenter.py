@@ -7,7 +7,7 @@ from bot.engine.outcome import Placement
 from bot.service.caller import Caller
 from bot.service.replies import Reply, RestUpdate, rest_card_reply
 from bot.ui import views
-from bot.ui.builder import MessageRef, ping_message, with_lines, with_link
+from bot.ui.builder import MessageRef, with_lines, with_link
 from bot.ui.destinations import Destination
 from bot.ui.live import Delivery
 from bot.ui.live_cards import REST_CARD_LINK, Boards, RestCard, RestCards
@@ -161,7 +161,7 @@ class Presenter:
             card.keep_newer_copy(to.pressed)
         if reply.card and not reply.card.private:
             await self._send_card(to, reply, reply.card)
-        await card.post(to, ping_message(rest.ping))
+        await card.post(to, rest.ping)
         if reply.card and reply.card.private:
             await self._send_card(to, reply, reply.card)
 
@@ -185,7 +185,7 @@ class Presenter:
         card.start_editing(skip_delay=True)
         only_on_card = answer_privately or not outcome or not reply.stamp.rest  # which has ended
         if only_on_card and not await card.flush() and (answer_privately or outcome != rest.card):
-            await card.post(to, ping_message(rest.ping))
+            await card.post(to, rest.ping)
 
     def _can_show_outcome(self, to: Destination, card: RestCard) -> bool:
         """Return whether the rest card is in this channel, is not trimmed, and can be edited."""

@@ -15,7 +15,7 @@ from bot.service.replies import Ping, rest_card_reply
 from bot.store import campaigns, posts
 from bot.store.campaigns import Record
 from bot.store.posts import PostedPing, StrayMessage, UnshownEnding
-from bot.ui.builder import MessageRef, OutgoingMessage, ping_message
+from bot.ui.builder import MessageRef, OutgoingMessage
 from bot.ui.channels import log_failure_to
 from bot.ui.destinations import Destination
 from bot.ui.live import MAX_TRIES, RETIRED, Delivery, keep_trying, retry_delay, try_once
@@ -32,7 +32,7 @@ class RestPings:
 
     def _build_message(self, ping: Ping, card: MessageRef | None) -> OutgoingMessage:
         link = self._links.render(Link(REST_CARD_LINK, card.url)) if card else ""
-        return ping_message(ping.who, f"{ping.text} {link}")
+        return OutgoingMessage(text=f"{ping.text} {link}", pings=ping.who)
 
     async def send_nudge(self, to: Destination, stamp: Stamp, ping: Ping) -> None:
         """Post a ping that a user asked for, as the answer to their request."""
@@ -69,27 +69,24 @@ class RestPings:
         if at:
             posted = PostedPing(at.channel, at.id, ping.turns)
             if not await pings.note_posted(self._store, stamp, posted):
-                await self._delete(at.guild, stamp.campaign, posted)
+                await self.delete_all(at.guild, stamp.campaign, [posted])
 
     async def delete_all(self, guild: int, campaign: int, posted: Iterable[PostedPing]) -> None:
+        """Delete each ping that is not being deleted already, retrying in the background."""
         for ping in posted:
-            await self._delete(guild, campaign, ping)
+            at = MessageRef(guild, ping.channel, ping.message)
+            if at not in self._deleting:
+                self._deleting.add(at)
+                await keep_trying(partial(self._delete, at, campaign, ping), "take down a ping")
 
-    async def _delete(self, guild: int, campaign: int, ping: PostedPing) -> None:
-        """Delete a ping, retrying. Its row is removed last, so a restart can finish this."""
-        at = MessageRef(guild, ping.channel, ping.message)
-
-        async def attempt() -> bool:
-            if not await self._channels.delete(at):
-                return False
-            async with self._store.session() as db:
-                await posts.forget_ping(db, campaign, ping)
-            self._deleting.remove(at)
-            return True
-
-        if at not in self._deleting:
-            self._deleting.add(at)
-            await keep_trying(attempt, "take down a ping")
+    async def _delete(self, at: MessageRef, campaign: int, ping: PostedPing) -> bool:
+        """Return whether a ping is deleted. Its row goes last, so a restart can finish this."""
+        if not await self._channels.delete(at):
+            return False
+        async with self._store.session() as db:
+            await posts.forget_ping(db, campaign, ping)
+        self._deleting.remove(at)
+        return True
 
 
 class Upkeep:

@@ -31,7 +31,8 @@ class Message:
     def edit(self, outgoing):
         """Rewrite the message, and fail if Discord would not take it."""
         self.components = outgoing.view.to_components() if outgoing.view else []
-        self.content, self.embeds = outgoing.content or "", list(outgoing.embeds)
+        sent = outgoing.send_keywords()
+        self.content, self.embeds = sent.get("content", ""), sent["embeds"]
         self.attachments = [attachment(file.name, file.data) for file in outgoing.files]
         embeds = [embed.to_dict() for embed in self.embeds]
         validate_message_state(self.components, flags=0, content=self.content, embeds=embeds)
