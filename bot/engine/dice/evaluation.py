@@ -40,54 +40,48 @@ class RollResult(Struct, frozen=True):
     rolls: tuple[PoolRoll, ...]
 
 
-class Scope(Struct, frozen=True):
-    """The values of a formula's names, and the dice of `hd()`. Steps are clamped to ±`limit`."""
+class Roller(Struct, dict=True):
+    """One roll of a term, whose every step is clamped to ±`limit`. `why` titles each throw."""
 
+    root: Term
     limit: int
-    values: Mapping[str, int] = {}
+    why: str
+    dice: Dice
+    values: Mapping[str, int] = {}  # of a formula's names
     hit_die: int = 0
     first_dice: tuple[int, ...] = ()  # the sizes that a roll of `hd()` takes before `hit_die`
+    _rolls: list[PoolRoll] = []
 
-
-def roll(term: Term, scope: Scope, why: str, dice: Dice) -> RollResult:
-    """Roll a term, with one throw for each pool of dice. `why` is the title of each throw."""
-    roller = _Roller(term, scope, why, dice)
-    total = roller.evaluate(term)
-    return RollResult(total, tuple(roller.rolls))
-
-
-class _Roller:
-    """Evaluates one term, and collects the rolls that it makes."""
-
-    def __init__(self, root: Term, scope: Scope, why: str, dice: Dice) -> None:
-        self._root, self._scope, self._why, self._dice = root, scope, why, dice
-        self.rolls: list[PoolRoll] = []
+    def roll(self) -> RollResult:
+        """Roll the term, with one throw for each pool of dice."""
+        total = self._evaluate(self.root)
+        return RollResult(total, tuple(self._rolls))
 
     @cached_property
     def _hit_dice_left(self) -> int:
         """Return how many dice `hd()` may roll. This is lazy because few terms call `hd()`."""
-        return reader.MAX_DICE - reader.count_dice(self._root)
+        return reader.MAX_DICE - reader.count_dice(self.root)
 
-    def evaluate(self, term: Term, round_up: bool = False) -> int:
+    def _evaluate(self, term: Term, round_up: bool = False) -> int:
         """Return a term's value. Inside `up()`, every division rounds up."""
         match term:
             case Number(number):
                 return self._clamp(number)
             case Name(name):
-                return self._clamp(self._scope.values[name])
+                return self._clamp(self.values[name])
             case Pool(count, sides):
                 return self._roll_pool(count, sides)
             case Negative(of):
-                return self._clamp(-self.evaluate(of, round_up))
-            case Operation(left, "*", right) if self._scope.values:
+                return self._clamp(-self._evaluate(of, round_up))
+            case Operation(left, "*", right) if self.values:
                 return self._multiply_lazily(left, right, round_up)
             case Operation(left, sign, right):
-                a, b = self.evaluate(left, round_up), self.evaluate(right, round_up)
+                a, b = self._evaluate(left, round_up), self._evaluate(right, round_up)
                 if round_up and sign == "/":
                     return self._clamp(-OPERATIONS["/"](-a, b))
                 return self._clamp(OPERATIONS[sign](a, b))
             case Call(function, arguments):
-                values = [self.evaluate(each, round_up or function == "up") for each in arguments]
+                values = [self._evaluate(each, round_up or function == "up") for each in arguments]
                 if function == "hd":
                     return self._roll_hit_dice(values[0])
                 if function == "up":
@@ -95,26 +89,26 @@ class _Roller:
                 return self._clamp(min(values) if function == "min" else max(values))
 
     def _clamp(self, value: int) -> int:
-        return max(-self._scope.limit, min(self._scope.limit, int(value)))
+        return max(-self.limit, min(self.limit, int(value)))
 
     def _multiply_lazily(self, first: Term, second: Term, round_up: bool) -> int:
         """Multiply two of a formula's terms, without rolling dice that are multiplied by 0."""
         binding = reader.BINDINGS[second.sign] if isinstance(second, Operation) else reader.SINGLE
         if binding <= reader.COMPARISON or not reader.has_dice(second):  # a condition goes first
             first, second = second, first
-        factor = self.evaluate(first, round_up)
-        return factor and self._clamp(factor * self.evaluate(second, round_up))
+        factor = self._evaluate(first, round_up)
+        return factor and self._clamp(factor * self._evaluate(second, round_up))
 
     def _roll_pool(self, count: int, sides: int) -> int:
-        throw = Throw(count, sides, self._why, source=f"{count}d{sides}")
-        faces = self._dice.roll(throw, sum)
-        self.rolls.append(PoolRoll(throw, faces))
+        throw = Throw(count, sides, self.why, source=f"{count}d{sides}")
+        faces = self.dice.roll(throw, sum)
+        self._rolls.append(PoolRoll(throw, faces))
         return self._clamp(sum(faces))
 
     def _roll_hit_dice(self, count: int) -> int:
         count = max(0, min(count, self._hit_dice_left))
         self._hit_dice_left -= count
-        sizes = Counter([*self._scope.first_dice, *[self._scope.hit_die] * count][:count])
+        sizes = Counter([*self.first_dice, *[self.hit_die] * count][:count])
         return sum(self._roll_pool(dice, size) for size, dice in sizes.items())
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from bot.engine import budget
 from bot.engine.dice import evaluation, reader
-from bot.engine.dice.evaluation import RollResult, Scope
+from bot.engine.dice.evaluation import Roller, RollResult
 from bot.engine.dice.reader import OPERATIONS, Name, Negative, Number, Operation, Pool, Term
 from bot.engine.dice.rolls import HIGHEST_DICE, Dice
 from bot.engine.formatting import quoted
@@ -20,9 +20,6 @@ from bot.engine.refusal import Refusal
 MAX_TOTAL = 9_999
 MAX_STEP = 99_999
 
-_EXPRESSION_HINT = (
-    "Type whole numbers and dice with + - x / and brackets, such as 7, 2d4+2 or 28/2."
-)
 _DISPLAY_SIGNS = str.maketrans("-*", "−×", " ")
 
 
@@ -70,7 +67,7 @@ class Expression(Struct, frozen=True):
         return dict(dice), constant
 
     def roll(self, why: str, dice: Dice) -> RollResult:
-        return evaluation.roll(self.term, Scope(MAX_STEP), why, dice)
+        return Roller(self.term, MAX_STEP, why, dice).roll()
 
     def chances(self) -> dict[int, Fraction]:
         """Return the chance of each total, or raise `TooCostly`."""
@@ -82,19 +79,13 @@ class Expression(Struct, frozen=True):
 
 def read_expression(text: str, names: Mapping[str, int] = MappingProxyType({})) -> Expression:
     """Parse an expression, or refuse. `names` stand for numbers, as `@prof` does."""
-    syntax = reader.Syntax(_EXPRESSION_HINT, {name: Number(value) for name, value in names.items()})
-    return _checked_expression(reader.parse(text, syntax), text)
+    numbers = {name: Number(value) for name, value in names.items()}
+    return _checked_expression(reader.parse(text, numbers), text)
 
 
 def _checked_expression(term: Term, text: str) -> Expression:
     """Return the term as an expression. Refuse if it could divide by zero or pass a limit."""
-    try:
-        lowest, highest = _bounds(term)
-    except ZeroDivisionError:
-        raise Refusal(f"{quoted(text)} could divide by zero. Divide by 1 or more.") from None
-    except OverflowError:
-        problem = f"A step of {quoted(text)} could pass {MAX_STEP:,}. Use smaller numbers."
-        raise Refusal(problem) from None
+    lowest, highest = _bounds(term, text)
     if highest > MAX_TOTAL:
         raise Refusal(f"{quoted(text)} could pass {MAX_TOTAL:,}, the most allowed. Use less.")
     if lowest < -MAX_TOTAL:
@@ -104,33 +95,30 @@ def _checked_expression(term: Term, text: str) -> Expression:
     return Expression(term)
 
 
-def _bounds(term: Term) -> tuple[int, int]:
-    """Return the lowest and highest totals. Raise if a step could overflow or divide by zero."""
+def _bounds(term: Term, text: str = "") -> tuple[int, int]:
+    """Return the lowest and highest totals, or refuse `text` for an overflow or a zero divisor."""
     match term:
         case Number(value):
             extremes = [value]
         case Pool(count, sides):
             extremes = [count, count * sides]
         case Negative(of):
-            extremes = [-bound for bound in _bounds(of)]
+            extremes = [-bound for bound in _bounds(of, text)]
         case Operation(left, sign, right):
-            lefts, rights = _bounds(left), _bounds(right)
+            lefts, rights = _bounds(left, text), _bounds(right, text)
             if sign == "/" and rights[0] <= 0 <= rights[1]:
-                raise ZeroDivisionError
+                raise Refusal(f"{quoted(text)} could divide by zero. Divide by 1 or more.")
             # The two sides roll apart and no divisor crosses 0, so the extremes are at corners.
             extremes = [OPERATIONS[sign](a, b) for a in lefts for b in rights]
         case _:
             raise TypeError(f"Only a formula has {term}")
     if max(map(abs, extremes)) > MAX_STEP:
-        raise OverflowError
+        raise Refusal(f"A step of {quoted(text)} could pass {MAX_STEP:,}. Use smaller numbers.")
     return min(extremes), max(extremes)
 
 
 MAX_FORMULA_STEP = 9_999
 
-_FORMULA_HINT = (
-    "Use whole numbers, dice and names with + - * / and brackets, such as max(1, level / 2)."
-)
 # Spaces that do not separate two words, and the 1 of 1d6.
 _OPTIONAL_CHARACTERS = re.compile(r"(?<!\w) | (?!\w)|\b1(?=d[0-9])")
 
@@ -153,7 +141,7 @@ class Formula(Struct, frozen=True, dict=True):
         """Return the formula's value, or None if it has names or dice."""
         if self.names or self.has_dice:
             return None
-        return evaluation.roll(self.term, Scope(MAX_FORMULA_STEP), "", HIGHEST_DICE).total
+        return Roller(self.term, MAX_FORMULA_STEP, "", HIGHEST_DICE).roll().total
 
     @cached_property
     def _budget_cost(self) -> int:
@@ -169,8 +157,7 @@ class Formula(Struct, frozen=True, dict=True):
     ) -> RollResult:
         """Evaluate the formula with these `values`. `hd()` rolls `first_dice`, then `hit_die`."""
         budget.spend(self._budget_cost)
-        scope = Scope(MAX_FORMULA_STEP, values, hit_die, first_dice)
-        return evaluation.roll(self.term, scope, why, dice)
+        return Roller(self.term, MAX_FORMULA_STEP, why, dice, values, hit_die, first_dice).roll()
 
     def __str__(self) -> str:
         text = reader.format_term(self.term)
@@ -179,5 +166,4 @@ class Formula(Struct, frozen=True, dict=True):
 
 def read_formula(text: str, names: frozenset[str]) -> Formula:
     """Parse a formula that may use these names, or refuse with what is wrong."""
-    syntax = reader.Syntax(_FORMULA_HINT, {name: Name(name) for name in names}, is_formula=True)
-    return Formula(reader.parse(text, syntax))
+    return Formula(reader.parse(text, {name: Name(name) for name in names}, is_formula=True))

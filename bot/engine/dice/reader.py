@@ -152,14 +152,12 @@ _FORMULA_TOKEN = re.compile(
 _SPELLINGS = {"x": "*", "==": "="}
 _FUNCTIONS = {"min": "min(1, con)", "max": "max(1, con)", "up": "up(level / 2)", "hd": "hd(2)"}
 _WORD = re.compile(r"[^\W\d]\w*")
-
-
-class Syntax(Struct, frozen=True):
-    """What the text may contain. `hint` is added to a refusal, to say what to type."""
-
-    hint: str
-    names: Mapping[str, Term] = {}
-    is_formula: bool = False
+_EXPRESSION_HINT = (
+    "Type whole numbers and dice with + - x / and brackets, such as 7, 2d4+2 or 28/2."
+)
+_FORMULA_HINT = (
+    "Use whole numbers, dice and names with + - * / and brackets, such as max(1, level / 2)."
+)
 
 
 def require_parsable(text: str) -> None:
@@ -176,39 +174,13 @@ def _normalise(text: str) -> str:
     return folded(text).translate(_ASCII_SIGNS)
 
 
-def parse(text: str, syntax: Syntax) -> Term:
-    """Parse text into a term, or refuse with what is wrong."""
+def parse(text: str, names: Mapping[str, Term], is_formula: bool = False) -> Term:
+    """Parse text that may use these `names` into a term, or refuse with what is wrong."""
     require_parsable(text)
-    if not _normalise(text):
-        raise Refusal(f"There is no number there. {syntax.hint}")
-    term = _Parser(text, syntax).parse_all()
+    term = _Parser(text, names, is_formula).parse_all()
     if count_dice(term) > MAX_DICE:
         raise Refusal(f"{quoted(text)} has too many dice. Roll {MAX_DICE} or fewer.")
     return term
-
-
-def _tokenize(text: str, syntax: Syntax) -> Iterator[Term | str]:
-    """Yield a term for each number, pool of dice and name, and a string for each symbol."""
-    typed, at = _normalise(text), 0
-    names = {_normalise(name): term for name, term in syntax.names.items()}
-    pattern = _FORMULA_TOKEN if syntax.is_formula else _ARITHMETIC_TOKEN
-    while at < len(typed):
-        if typed[at] == " ":
-            at += 1
-        elif name := max((n for n in names if _has_name_at(n, typed, at)), key=len, default=""):
-            yield names[name]
-            at += len(name)
-        elif token := pattern.match(typed, at):
-            symbol = token["symbol"]
-            if token[0].startswith("d") and typed[:at].rstrip().endswith((")", *names)):
-                raise Refusal(
-                    f"{quoted(text)} works out how many dice to roll. That must be a plain "
-                    "number, as in 2d4, though you can multiply the roll with *."
-                )
-            yield _SPELLINGS.get(symbol, symbol) if symbol else _parse_operand(token)
-            at = token.end()
-        else:
-            _refuse_unknown_text(text, typed[at:], syntax)
 
 
 def _has_name_at(name: str, typed: str, at: int) -> bool:
@@ -226,31 +198,54 @@ def _parse_operand(token: re.Match[str]) -> Term:
     return pool
 
 
-def _refuse_unknown_text(text: str, rest: str, syntax: Syntax) -> NoReturn:
-    if rest.startswith("%") and syntax.is_formula:
-        raise Refusal(
-            f"{quoted(text)} has a percentage. Say what it is a part of, as in max_hp / 4, "
-            "or roll for a chance, as in 1d100 <= 25."
-        )
-    word = _WORD.match(rest)
-    if not (word and syntax.is_formula):
-        raise Refusal(
-            f"{quoted(text)} is not a number or dice, from {quoted(rest)} on. {syntax.hint}"
-        )
-    known = sorted([*syntax.names, *_FUNCTIONS, "and", "or"])
-    if word[0] in known:
-        raise Refusal(f"{quoted(text)} needs a space before {quoted(word[0])}.")
-    nearest = get_close_matches(word[0], known, n=1)
-    advice = f"Did you mean {nearest[0]}?" if nearest else f"It knows {', '.join(known)}."
-    raise Refusal(f"{quoted(word[0])} is not a word that a formula knows. {advice}")
-
-
 class _Parser:
-    """Builds a term from tokens, by precedence climbing."""
+    """Splits text into tokens, and builds a term from them by precedence climbing."""
 
-    def __init__(self, text: str, syntax: Syntax) -> None:
-        self._text, self._hint = text, syntax.hint
-        self._tokens = deque([*_tokenize(text, syntax), ""])
+    def __init__(self, text: str, names: Mapping[str, Term], is_formula: bool) -> None:
+        self._text, self._names, self._is_formula = text, names, is_formula
+        self._hint = _FORMULA_HINT if is_formula else _EXPRESSION_HINT
+        self._tokens = deque([*self._tokenize(), ""])
+
+    def _tokenize(self) -> Iterator[Term | str]:
+        """Yield a term for each number, pool of dice and name, and a string for each symbol."""
+        typed, at = _normalise(self._text), 0
+        if not typed:
+            raise Refusal(f"There is no number there. {self._hint}")
+        names = {_normalise(name): term for name, term in self._names.items()}
+        pattern = _FORMULA_TOKEN if self._is_formula else _ARITHMETIC_TOKEN
+        while at < len(typed):
+            if typed[at] == " ":
+                at += 1
+            elif name := max((n for n in names if _has_name_at(n, typed, at)), key=len, default=""):
+                yield names[name]
+                at += len(name)
+            elif token := pattern.match(typed, at):
+                symbol = token["symbol"]
+                if token[0].startswith("d") and typed[:at].rstrip().endswith((")", *names)):
+                    raise Refusal(
+                        f"{quoted(self._text)} works out how many dice to roll. That must be a "
+                        "plain number, as in 2d4, though you can multiply the roll with *."
+                    )
+                yield _SPELLINGS.get(symbol, symbol) if symbol else _parse_operand(token)
+                at = token.end()
+            else:
+                self._refuse_unknown_text(typed[at:])
+
+    def _refuse_unknown_text(self, rest: str) -> NoReturn:
+        text, word = quoted(self._text), _WORD.match(rest)
+        if rest.startswith("%") and self._is_formula:
+            raise Refusal(
+                f"{text} has a percentage. Say what it is a part of, as in max_hp / 4, "
+                "or roll for a chance, as in 1d100 <= 25."
+            )
+        if not (word and self._is_formula):
+            raise Refusal(f"{text} is not a number or dice, from {quoted(rest)} on. {self._hint}")
+        known = sorted([*self._names, *_FUNCTIONS, "and", "or"])
+        if word[0] in known:
+            raise Refusal(f"{text} needs a space before {quoted(word[0])}.")
+        nearest = get_close_matches(word[0], known, n=1)
+        advice = f"Did you mean {nearest[0]}?" if nearest else f"It knows {', '.join(known)}."
+        raise Refusal(f"{quoted(word[0])} is not a word that a formula knows. {advice}")
 
     def parse_all(self) -> Term:
         term = self._parse_operations()
