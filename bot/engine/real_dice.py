@@ -20,15 +20,10 @@ _MAX_FIELDS = 5
 
 
 class UsedRoll(Struct, frozen=True):
-    """An entered roll that has been used. `verdict` says how it went, if it could pass or fail."""
+    """An entered roll that has been used. `result` says if it passed, or else lists its faces."""
 
     throw: Throw
-    faces: Faces
-    verdict: str
-
-    @property
-    def result(self) -> str:
-        return self.verdict or ", ".join(map(str, self.faces))
+    result: str
 
 
 class DiceWanted(Exception):
@@ -63,7 +58,7 @@ class TableDice:
             if _is_same_roll(entered_for, throw):
                 del self._unused[index]
                 verdict = judge.verdict(faces) if isinstance(judge, HasVerdict) else ""
-                self._used.append(UsedRoll(throw, faces, verdict))
+                self._used.append(UsedRoll(throw, verdict or ", ".join(map(str, faces))))
                 return EnteredFaces(faces)
         if self._ask and not throw.by_bot:
             outdated = any((t.why, t.whose) == (throw.why, throw.whose) for t, _ in self._unused)
@@ -105,11 +100,11 @@ _MAX_EARLIER_ROLLS_SHOWN = 10
 _SHORTEST_NAME = 8
 
 
-def _repeat_suffixes(throws: Sequence[Throw]) -> Iterator[str]:
-    """Yield ", roll 2" and so on for each throw that repeats an earlier one, or else ""."""
+def _with_suffixes(throws: Sequence[Throw]) -> Iterator[tuple[Throw, str]]:
+    """Yield each throw with ", roll 2" and so on if it repeats an earlier one, or else with ""."""
     for index, throw in enumerate(throws):
         repeats = sum(_is_same_roll(earlier, throw) for earlier in throws[:index])
-        yield f", roll {repeats + 1}" if repeats else ""
+        yield throw, f", roll {repeats + 1}" if repeats else ""
 
 
 def _shorten_middle(text: str, length: int) -> str:
@@ -160,7 +155,7 @@ def build_dice_form(
         context.append(why)
     fields = [
         _dice_field(throw, suffix, "" if index else " ".join(context))
-        for index, (throw, suffix) in enumerate(zip(throws, _repeat_suffixes(throws), strict=True))
+        for index, (throw, suffix) in enumerate(_with_suffixes(throws))
     ]
     for throw in throws:
         note = f" ({throw.note})" if throw.note else ""
@@ -178,7 +173,7 @@ def format_entered_rolls(entered: Entered) -> list[str]:
 def read_faces(throws: Sequence[Throw], answers: Sequence[str]) -> Entered:
     if len(answers) != len(throws):
         raise Refusal("Some rolls are missing. Enter each one.")
-    boxes = list(zip(throws, _repeat_suffixes(throws), strict=True))
+    boxes = list(_with_suffixes(throws))
     return tuple(zip(throws, read_form_answers(_parse_faces, boxes, answers), strict=True))
 
 

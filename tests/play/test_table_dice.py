@@ -186,7 +186,7 @@ async def test_a_roll_whose_target_has_changed_says_why_it_is_asked_for_again(xc
 
 
 def test_one_patients_roll_is_given_as_no_reason_for_anothers():
-    made = UsedRoll(Throw(1, 20, "Medicine check", whose="Bran"), (15,), "20 against DC 10, passed")
+    made = UsedRoll(Throw(1, 20, "Medicine check", whose="Bran"), "20 against DC 10, passed")
     following = Throw(1, 20, "Medicine check", whose="Odo")
     form = real_dice.build_dice_form([following], DiceWanted(following, [made]))
     assert not form.fields[0].about
