@@ -51,6 +51,13 @@ class Action(Struct, frozen=True, array_like=True, omit_defaults=True, tag=True)
     corrects: ClassVar[bool] = False
 
 
+class Reusable(Action, frozen=True):
+    """An action whose button can be pressed again and again, for as long as its campaign lasts."""
+
+    lasts = "campaign"
+    uses_up = "nothing"
+
+
 class Offered(Action, frozen=True):
     """An action whose public button is removed once it is pressed, or `applies_to` is false."""
 
@@ -84,11 +91,9 @@ class Create(Action, frozen=True):
     player: int | None = None
 
 
-class Edit(Action, frozen=True):
+class Edit(Reusable, frozen=True):
     """Edit a character's sheet in a form. `shown` is what the form held when it was opened."""
 
-    lasts = "campaign"
-    uses_up = "nothing"
     who: Who = None
     shown: tuple[str, ...] = ()
 
@@ -161,11 +166,8 @@ class LoadRules(Action, frozen=True):
     text: str
 
 
-class Peek(Action, frozen=True):
+class Peek(Reusable, frozen=True):
     """Show hidden death saves to someone who may see them."""
-
-    lasts = "campaign"
-    uses_up = "nothing"
 
 
 class ShowSheet(Action, frozen=True):
@@ -204,11 +206,9 @@ class ShowParty(Action, frozen=True):
     where: str | None = None
 
 
-class GoTo(Action, frozen=True):
+class GoTo(Reusable, frozen=True):
     """The group reaches a haven, or leaves one for the wild."""
 
-    lasts = "campaign"
-    uses_up = "nothing"
     where: str
 
 
@@ -263,14 +263,12 @@ class SetHP(Action, frozen=True):
     who: Who = None
 
 
-class UpdateHP(Action, frozen=True):
+class UpdateHP(Reusable, frozen=True):
     """Open or save the Update HP form. `shown` is each id, name and values in it, at time `as_of`.
 
     A summary's button has only `as_of`, the time at which its rest began.
     """
 
-    lasts = "campaign"
-    uses_up = "nothing"
     story_label = "Updated"
     shown: tuple[tuple[int, str, str], ...] = ()
     as_of: int | None = None
@@ -283,19 +281,16 @@ class ReadMessage(Action, frozen=True):
     message: Message
 
 
-class BoardDamage(Action, frozen=True):
-    lasts = "campaign"
-    uses_up = "nothing"
+class BoardDamage(Reusable, frozen=True):
+    """Open or save the party board's Damage form."""
 
 
-class BoardHeal(Action, frozen=True):
-    lasts = "campaign"
-    uses_up = "nothing"
+class BoardHeal(Reusable, frozen=True):
+    """Open or save the party board's Heal form."""
 
 
-class BoardRest(Action, frozen=True):
-    lasts = "campaign"
-    uses_up = "nothing"
+class BoardRest(Reusable, frozen=True):
+    """Ask for a rest from the party board."""
 
 
 class Traits(Action, frozen=True):
@@ -321,11 +316,9 @@ class Kits(Action, frozen=True):
     give_to: Who = None
 
 
-class Supplies(Action, frozen=True):
+class Supplies(Reusable, frozen=True):
     """Add or hand over supplies, such as rations. With no amount, opens a form."""
 
-    lasts = "campaign"
-    uses_up = "nothing"
     amount: str | None = None
     who: Many = None
     give_to: Who = None
