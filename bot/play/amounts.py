@@ -199,18 +199,16 @@ def read_damage(
 ) -> tuple[Victims[SheetT], Amount]:
     """Return each victim once, with their smallest share, and the amount. Ask what is unclear."""
     action = ask_for_blank_amount(turn, action)
-    named = [
-        (character, divisor)
-        for who, divisor in ((action.who, 1), (action.half, 2), (action.quarter, 4))
-        if who is not None
-        for character in choose.own_characters(turn, who, lambda id: replace(action, who=id))
-    ]
-    if not named:
+    divisors: dict[int, int] = {}
+    for who, divisor in ((action.who, 1), (action.half, 2), (action.quarter, 4)):
+        if who is not None:
+            for character in choose.named_characters(turn, who):
+                divisors[choose.require_control(turn, character).id] = divisor
+    if not divisors:
         raise Refusal("Nobody is named. Say who is hurt.")
-    for character, _ in named:
+    targets = [turn.campaign.characters[id] for id in divisors]
+    for character in targets:
         choose.require_alive(character)
-    divisors = {character.id: divisor for character, divisor in named}
-    targets = list({character.id: character for character, _ in named}.values())
     questions = _AmountQuestions(turn, action.amount, vocabulary)
     amount = questions.parse(targets)
     if amount.unknown:

@@ -107,17 +107,12 @@ def save_rules(
 
     `summary` names the rules that change, for /log and /undo.
     """
-    old = turn.campaign
-    rules_differ = rules_file != old.house_rules or any(
-        s.value_in(settings) != s.value_in(old.settings)
-        for s in turn.ruleset.settings
-        if not s.is_preference
-    )
-    if old.in_rest and rules_differ:
+    old, old_rules = turn.campaign, rules_in_common(turn.game)
+    turn.change_campaign(settings=settings, house_rules=rules_file)
+    if old.in_rest and rules_in_common(turn.game) != old_rules:
         former = turn.rest.approved_under or FormerRules(old.settings, old.house_rules)
         turn.change_rest(approved_under=former)
         lines = [*lines, "The rest that is under way keeps the rules that it was approved under."]
-    turn.change_campaign(settings=settings, house_rules=rules_file)
     headline = f"House rule changed: {shorten(summary, _LONGEST_SUMMARY, placeholder='…')}"
     turn.log(headline, [line[:MAX_TEXT] for line in lines[: MAX_LINES - 1]])
     return Card("House rule changed", lines)

@@ -138,11 +138,11 @@ def endangered_by_ending(game: Game) -> list[Character]:
     return [c for c in campaign.living if c.id in dead]
 
 
-def _left_to_orders(turn: Turn, id: int, status: MemberStatus) -> bool:
-    """Return whether orders play this member, who is an NPC or belongs to the GM approving now."""
+def _waits_for(turn: Turn, id: int, status: MemberStatus) -> bool:
+    """Return whether a member is awaited. Orders play an NPC, or the approving GM's character."""
     own = turn.campaign.characters[id].owner in (turn.actor.user, None)
     approves = isinstance(turn.move.action, actions.Approve | actions.NextNight)
-    return status.by_orders and own and approves
+    return status.awaited and not (status.by_orders and own and approves)
 
 
 def finish_if_nobody_is_awaited(turn: Turn, statuses: Mapping[int, MemberStatus]) -> None:
@@ -152,7 +152,7 @@ def finish_if_nobody_is_awaited(turn: Turn, statuses: Mapping[int, MemberStatus]
     """
     if not (turn.campaign.in_rest and turn.game.rest.finishes_itself):
         return
-    if not all(_left_to_orders(turn, id, statuses[id]) for id in story.awaited(statuses)):
+    if any(_waits_for(turn, id, status) for id, status in statuses.items()):
         return
     if not (turn.start.in_rest and endangered_by_ending(turn.game)):
         _finish_rest(turn)

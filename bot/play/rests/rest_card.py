@@ -278,7 +278,7 @@ def _deadline_line(campaign: Campaign, deadline: Deadline | None) -> list[Line]:
 
 
 def _needs_gm_warning(game: Game, statuses: Mapping[int, MemberStatus]) -> list[str]:
-    if not game.rest.finishes_itself or story.awaited(statuses):
+    if not game.rest.finishes_itself or any(status.awaited for status in statuses.values()):
         return []
     if names := [c.name for c in finishing.endangered_by_ending(game)]:
         return [f"⚠️ A house rule could kill {join_and(names)} as this rest ends, so it needs a GM."]

@@ -1,7 +1,7 @@
 """The characters' lines on a rest's card and summary, each with its story: what the rest did."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any, TypeVar
 
@@ -30,11 +30,6 @@ def member_status(game: Game, character: Character) -> MemberStatus:
 
 def member_statuses(game: Game) -> dict[int, MemberStatus]:
     return {id: member_status(game, game.campaign.characters[id]) for id in game.campaign.resting}
-
-
-def awaited(statuses: Mapping[int, MemberStatus]) -> tuple[int, ...]:
-    """Return the ids of the members whom a rest is waiting for. With none, only Finish is left."""
-    return tuple(id for id, status in statuses.items() if status.awaited)
 
 
 def _stories_by_id(rest: Rest) -> dict[int, list[Event]]:
