@@ -38,7 +38,7 @@ def _night_outcomes(
         now, so_far = sheet, progress
         for test, medic in care:
             if test is MedicTest.HEALING and healing.can_be_healed(now):
-                now = healing.heal(medic, now, 0, favourite, dice).sheet
+                now, _ = healing.heal(medic, now, 0, favourite, dice)
             elif test is MedicTest.GUIDED and night.can_be_guided(now, so_far):
                 so_far, _ = night.guided_recovery(night.guided_target(medic, now), dice)
         result = night.recover(now, so_far, targets, dice)
@@ -91,7 +91,7 @@ def _after_deciding_rolls(
         yield campaign, chance
         return
     medic, patient, favourite = roll.medic, roll.patient, favourite_score(roll.patient)
-    ends = outcomes(lambda dice: healing.heal(medic.sheet, patient.sheet, 0, favourite, dice).sheet)
+    ends = outcomes(lambda dice: healing.heal(medic.sheet, patient.sheet, 0, favourite, dice)[0])
     for sheet, share in ends.items():
         characters = {**campaign.characters, patient.id: replace(patient, sheet=sheet)}
         later = replace(campaign, characters=characters)

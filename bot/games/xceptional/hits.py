@@ -70,14 +70,14 @@ def attempt_healing(turn: TurnX, action: Attempt) -> Card | PlacedCard:
         roll = plans.PlannedRoll(MedicTest.HEALING, healer, patient)
         last = f"This is {patient.name}'s last attempt today."
         rolling.confirm_worse_medic(turn, action, [roll], action.shift, last)
-    result = rolling.roll_healing(turn, healer, patient, action.shift)
+    trial = rolling.roll_healing(turn, healer, patient, action.shift)
     lines: list[Line] = [
-        wording.ATTEMPT_TITLES[result.attempt],
-        wording.format_test(result.trial, action.shift),
+        wording.attempt_title(patient.sheet),
+        wording.format_test(trial, action.shift),
         turn.line(patient),
-        *_attempts_left_lines(result.sheet),
+        *_attempts_left_lines(turn.current(patient).sheet),
     ]
-    card = Card(turn.events[-1].headline, lines, tone="good" if result.trial.passed else "warning")
+    card = Card(turn.events[-1].headline, lines, tone="good" if trial.passed else "warning")
     if not turn.campaign.in_rest and plans.open_rolls_for(turn.campaign, turn.campaign.living):
         card = replace(card, controls=[[Button("Treat everyone", Heal(EVERYONE))]])
     return on_rest_card(card) if patient.id in turn.campaign.resting else card

@@ -268,9 +268,8 @@ def follow_up(turn: TurnX) -> None:
         turn.change_rest(only=None if untended else tuple(dict.fromkeys([*rest.only, *fallen])))
     if not turn.campaign.in_rest:
         return
-    for character in turn.campaign.in_camp:
-        wanted = character.sheet.unconscious or character.id not in turn.rest.left_out
-        if wanted and character.id not in turn.rest.members:
+    for character in turn.game.rest.sleepers:
+        if character.id not in turn.rest.members:
             turn.join_rest(character, Night())
     # A wound or a correction sets off no roll, so that a mistake in one can still be undone.
     action = turn.move.action

@@ -15,7 +15,6 @@ from bot.engine.turn import Turn
 from bot.games.xceptional import medics, plans, wording
 from bot.games.xceptional.plans import PlannedRoll
 from bot.games.xceptional.rules import healing, night
-from bot.games.xceptional.rules.healing import HealingResult
 from bot.games.xceptional.rules.ladder import Trial, chance
 from bot.games.xceptional.rules.night import MedicTest, Recovery
 from bot.games.xceptional.rules.settings import favourite_score
@@ -27,21 +26,21 @@ TurnX = Turn[Sheet, Night]
 
 def roll_healing(
     turn: TurnX, healer: CharacterX, patient: CharacterX, shift: int = 0, kind: EventKind = ""
-) -> HealingResult:
+) -> Trial:
     """Roll and log a Healing attempt. `kind` is the kind of its event in the rest's story."""
     dice = turn.dice(patient, by=healer)
-    result = healing.heal(healer.sheet, patient.sheet, shift, favourite_score(patient), dice)
-    turn.set_sheet(patient, result.sheet)
-    trial = result.trial
+    after, trial = healing.heal(healer.sheet, patient.sheet, shift, favourite_score(patient), dice)
+    turn.set_sheet(patient, after)
+    rules = ["X5", "X7" if patient.sheet.unconscious else "X6", "X8" if after.woke_today else ""]
     verb = "heals" if trial.passed else "fails to heal"
     headline = f"{healer.name} {verb} {patient.name_or_themself(healer)}"
-    working = wording.format_log_lines(wording.ATTEMPT_TITLES[result.attempt], trial, shift)
-    turn.log(headline, working, patient, healer, rules=result.rules)
+    working = wording.format_log_lines(wording.attempt_title(patient.sheet), trial, shift)
+    turn.log(headline, working, patient, healer, rules=rules)
     if patient.id in turn.campaign.resting:
-        gain = "+1, woke" if result.sheet.woke_today else "+1"
+        gain = "+1, woke" if after.woke_today else "+1"
         part = wording.format_story_test("Healing", trial, gain)
         turn.add_to_story(part, patient, hp=int(trial.passed), kind=kind)
-    return result
+    return trial
 
 
 def roll_guided(
@@ -69,7 +68,7 @@ def make_rolls(
         if not patient.sheet.hits:
             continue
         if roll.test is MedicTest.HEALING:
-            trial = roll_healing(turn, medic, patient, shift, kind).trial
+            trial = roll_healing(turn, medic, patient, shift, kind)
         else:
             trial = roll_guided(turn, medic, patient, shift, kind)
         title = f"{medic.possessive_for(patient)} {roll.test}"

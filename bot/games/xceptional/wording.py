@@ -8,11 +8,13 @@ from bot.games.xceptional.rules.ladder import LOWEST_TARGET, Trial, chance, face
 from bot.games.xceptional.rules.sheet import Night, Sheet
 
 LOWER_IS_BETTER = "Dice multiply, a 6 counts as 0, and lower is better."
-ATTEMPT_TITLES = {
-    "first": "First attempt today",
-    "second": "Second attempt today, one rank lower",
-    "unconscious": "The day's one attempt on the unconscious, one rank lower",
-}
+
+
+def attempt_title(patient: Sheet) -> str:
+    """Return the title of the patient's next Healing attempt."""
+    if patient.unconscious:
+        return "The day's one attempt on the unconscious, one rank lower"
+    return "Second attempt today, one rank lower" if patient.attempts else "First attempt today"
 
 
 def trials_by_title(recovery: night.Recovery) -> dict[str, Trial]:

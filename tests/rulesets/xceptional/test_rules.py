@@ -116,10 +116,10 @@ def test_x5_the_lowest_damaged_score_is_raised(full, scores, favourite, after):
 def test_x6_x7_the_days_attempts(patient, rank, rolls, targets):
     for faces, target in zip(rolls, targets, strict=True):
         assert healing.attempts_left(patient)
-        attempt = healing.heal(replace(MIRA, healing=rank), patient, 0, RAGE, loaded(*faces))
-        assert attempt.trial.target == target
-        assert patient.hits - attempt.sheet.hits == (faces == PASS)
-        patient = attempt.sheet
+        after, trial = healing.heal(replace(MIRA, healing=rank), patient, 0, RAGE, loaded(*faces))
+        assert trial.target == target
+        assert patient.hits - after.hits == (faces == PASS)
+        patient = after
     assert not healing.attempts_left(patient)
 
 
@@ -128,7 +128,7 @@ def test_x6_x7_the_days_attempts(patient, rank, rolls, targets):
     [((0, 2, 1), PASS, True), ((0, 2, 0), PASS, False), ((0, 2, 1), FAIL, False)],
 )
 def test_x8_waking_ends_the_days_healing(scores, faces, woken):
-    after = healing.heal(MIRA, bran(*scores), 0, RAGE, loaded(*faces)).sheet
+    after, _ = healing.heal(MIRA, bran(*scores), 0, RAGE, loaded(*faces))
     assert (after.conscious, after.woke_today) == (woken, woken)
     assert not healing.attempts_left(after)
     assert healing.attempts_left(replace(after, scores=(1, 1, 1))) == (0 if woken else 2)

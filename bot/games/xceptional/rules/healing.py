@@ -1,8 +1,5 @@
 """Taking Hits, and the Healing test that gives them back by day."""
 
-from typing import Literal
-
-from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine.dice.rolls import Dice
@@ -55,20 +52,12 @@ def healing_target(healer: Sheet, patient: Sheet, shift: int = 0) -> int:
     return target(healer.scores[PRECOGNITION], healer.healing, shift + attempt_shift)
 
 
-class HealingResult(Struct, frozen=True):
-    sheet: Sheet
-    trial: Trial
-    attempt: Literal["first", "second", "unconscious"]
-    rules: tuple[str, ...]
-
-
-def heal(healer: Sheet, patient: Sheet, shift: int, favourite: int, dice: Dice) -> HealingResult:
-    """Roll the patient's next Healing attempt, count it, and give back a Hit if it passes."""
+def heal(
+    healer: Sheet, patient: Sheet, shift: int, favourite: int, dice: Dice
+) -> tuple[Sheet, Trial]:
+    """X5 to X8: roll the patient's next Healing attempt. Return their new sheet, and the roll."""
     trial = roll_test(healing_target(healer, patient, shift), "Healing", dice)
     after = regain_hits(patient, trial.passed, favourite)
     if patient.unconscious:
-        after = replace(after, tried_unconscious=True, woke_today=after.conscious)
-        rules = ("X5", "X7", "X8") if after.conscious else ("X5", "X7")
-        return HealingResult(after, trial, "unconscious", rules)
-    after = replace(after, attempts=patient.attempts + 1)
-    return HealingResult(after, trial, "second" if patient.attempts else "first", ("X5", "X6"))
+        return replace(after, tried_unconscious=True, woke_today=after.conscious), trial
+    return replace(after, attempts=patient.attempts + 1), trial
