@@ -18,8 +18,7 @@ from bot.engine.cards import GMS_TURN
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
 from bot.engine.state import Actor, Character
-from bot.games.xceptional.rules.healing import take_hits
-from bot.games.xceptional.rules.sheet import new_sheet
+from bot.games.xceptional.rules import new_sheet, take_hits
 from bot.play import moves, unattended
 from bot.play.rests import rest_card
 from bot.play.simulation import load, step, with_party

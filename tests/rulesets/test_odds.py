@@ -18,7 +18,7 @@ from bot.games.dnd5e.rules.patient import Bonus, Patient
 from bot.games.dnd5e.rules.rest import Progress
 from bot.games.dnd5e.rules.sheet import Pool, Sheet
 from bot.games.xceptional import chances, plans
-from bot.games.xceptional.rules import sheet as x
+from bot.games.xceptional import rules as x
 from tests.rulesets.by_icepool import rest_with, x_dawns
 from tests.support.fifth_edition import rules, scene
 

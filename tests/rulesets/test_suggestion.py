@@ -21,8 +21,8 @@ from bot.games.dnd5e.ruleset import FifthEdition
 from bot.games.dnd5e.state import rules_of
 from bot.games.xceptional import chances
 from bot.games.xceptional import plans as x_planner
-from bot.games.xceptional.rules import sheet as x
-from bot.games.xceptional.rules.night import due_tests
+from bot.games.xceptional import rules as x
+from bot.games.xceptional.rules import due_tests
 from bot.play import moves
 from tests.support.seeds import seeds
 

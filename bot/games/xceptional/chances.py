@@ -11,12 +11,9 @@ from bot.engine.dice.probability import outcomes
 from bot.engine.dice.rolls import Dice
 from bot.engine.formatting import percent
 from bot.engine.state import Condition, Member, Rest
-from bot.games.xceptional import medics, plans
+from bot.games.xceptional import medics, plans, rules
 from bot.games.xceptional.plans import PlannedRoll
-from bot.games.xceptional.rules import healing, ladder, night
-from bot.games.xceptional.rules.night import MedicTest
-from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, favourite_score
-from bot.games.xceptional.rules.sheet import CampaignX, CharacterX, Night, Sheet
+from bot.games.xceptional.rules import CampaignX, CharacterX, MedicTest, Night, Sheet
 from bot.play.characters.choose import is_outside_rest
 
 # Each sheet that a patient could have at dawn, with its chance.
@@ -37,12 +34,12 @@ def _night_outcomes(
     def play(dice: Dice) -> Sheet:
         now, so_far = sheet, progress
         for test, medic in care:
-            if test is MedicTest.HEALING and healing.can_be_healed(now):
-                now, _ = healing.heal(medic, now, 0, favourite, dice)
-            elif test is MedicTest.GUIDED and night.can_be_guided(now, so_far):
-                so_far, _ = night.guided_recovery(night.guided_target(medic, now), dice)
-        result = night.recover(now, so_far, targets, dice)
-        return night.apply_dawn(result.sheet, result.night, favourite)
+            if test is MedicTest.HEALING and rules.can_be_healed(now):
+                now, _ = rules.heal(medic, now, 0, favourite, dice)
+            elif test is MedicTest.GUIDED and rules.can_be_guided(now, so_far):
+                so_far, _ = rules.guided_recovery(rules.guided_target(medic, now), dice)
+        result = rules.recover(now, so_far, targets, dice)
+        return rules.apply_dawn(result.sheet, result.night, favourite)
 
     return outcomes(play)
 
@@ -58,7 +55,7 @@ def dawn_chances(
         care += ((roll.test, medic),)
     progress = medics.progress_of(campaign, patient)
     targets = medics.survival_targets(campaign, patient)
-    return _night_outcomes(patient.sheet, progress, care, targets, favourite_score(patient))
+    return _night_outcomes(patient.sheet, progress, care, targets, rules.favourite_score(patient))
 
 
 def with_night_begun(campaign: CampaignX) -> CampaignX:
@@ -90,8 +87,8 @@ def _after_deciding_rolls(
     if roll is None:
         yield campaign, chance
         return
-    medic, patient, favourite = roll.medic, roll.patient, favourite_score(roll.patient)
-    ends = outcomes(lambda dice: healing.heal(medic.sheet, patient.sheet, 0, favourite, dice)[0])
+    medic, patient, favourite = roll.medic, roll.patient, rules.favourite_score(roll.patient)
+    ends = outcomes(lambda dice: rules.heal(medic.sheet, patient.sheet, 0, favourite, dice)[0])
     for sheet, share in ends.items():
         characters = {**campaign.characters, patient.id: replace(patient, sheet=sheet)}
         later = replace(campaign, characters=characters)
@@ -126,7 +123,7 @@ def hit_back_chance(spread: Spread, before: Sheet) -> Fraction:
 
 def format_key_chance(campaign: CampaignX, patient: CharacterX, spread: Spread) -> str:
     """Return in percent the chance of death if the patient must fight, or else of a Hit back."""
-    fights = night.must_fight(patient.sheet, medics.progress_of(campaign, patient))
+    fights = rules.must_fight(patient.sheet, medics.progress_of(campaign, patient))
     return percent(death_chance(spread) if fights else hit_back_chance(spread, patient.sheet))
 
 
@@ -143,8 +140,9 @@ def _next_dawn_chances(
     if medic and (medic.id != patient.id or sheet.conscious):
         carer = sheet if medic.id == patient.id else medic.sheet
         care = (MedicTest.HEALING, carer), (MedicTest.HEALING, carer), (MedicTest.GUIDED, carer)
-    targets = night.survival_targets(sheet, SURVIVAL_SCORE.value_in(campaign.settings_of_rest))
-    return _night_outcomes(sheet, Night(), care, targets, favourite_score(patient))
+    survival_score = rules.SURVIVAL_SCORE.value_in(campaign.settings_of_rest)
+    targets = rules.survival_targets(sheet, survival_score)
+    return _night_outcomes(sheet, Night(), care, targets, rules.favourite_score(patient))
 
 
 def death_before_waking(campaign: CampaignX, patient: CharacterX) -> Fraction:
@@ -188,13 +186,13 @@ def forecast(
 def format_fight_risk(campaign: CampaignX, character: CharacterX) -> str:
     """Return the chance of failing tonight's Fight for Life, as a percentage."""
     fight, _ = medics.survival_targets(campaign, character)
-    return percent(1 - ladder.chance(fight))
+    return percent(1 - rules.chance(fight))
 
 
 def untried_test_warnings(campaign: CampaignX, patient: CharacterX) -> list[str]:
     """Return a sentence for each due test that a medic could still try, whatever their orders."""
     lines, team = [], medics.willing_medics(campaign, patient) or medics.able_medics(campaign)
-    for test in night.due_tests(patient.sheet, medics.progress_of(campaign, patient)):
+    for test in rules.due_tests(patient.sheet, medics.progress_of(campaign, patient)):
         for medic in medics.rank_medics(campaign, test, team, patient)[:1]:
             passes = percent(medics.pass_chance(campaign, test, medic, patient.sheet))
             whom = patient.name_or_themself(medic)

@@ -13,13 +13,9 @@ from bot.engine.outcome import PlacedCard, on_rest_card
 from bot.engine.parsing import EVERYONE, name_key, read_choice, read_number
 from bot.engine.prompts import Ask
 from bot.engine.refusal import Refusal
-from bot.games.xceptional import medics, plans, rolling, tending, wording
+from bot.games.xceptional import medics, plans, rolling, rules, tending, wording
 from bot.games.xceptional.rolling import Attempt, Guide, TurnX
-from bot.games.xceptional.rules import healing, night
-from bot.games.xceptional.rules.ladder import BEST, WEAK
-from bot.games.xceptional.rules.night import MedicTest
-from bot.games.xceptional.rules.settings import favourite_score
-from bot.games.xceptional.rules.sheet import SCORES, CampaignX, CharacterX, Sheet
+from bot.games.xceptional.rules import SCORES, CampaignX, CharacterX, MedicTest, Sheet
 from bot.play import amounts
 from bot.play.characters import choose
 from bot.play.names import find
@@ -32,7 +28,7 @@ _WOUND_WORDS = words.DAMAGE | words.load_lists(__package__, "wounds")
 
 def _describe_other_options(turn: TurnX, patient: CharacterX) -> str:
     member = turn.campaign.resting.get(patient.id)
-    if member and night.can_be_guided(patient.sheet, member.progress):
+    if member and rules.can_be_guided(patient.sheet, member.progress):
         return "The method guided is still open."
     if turn.campaign.in_rest:
         return "The rest card shows what is left."
@@ -44,7 +40,7 @@ def _attempts_left_lines(sheet: Sheet) -> list[str]:
         return ["Awake! No more Healing today."]
     if not sheet.hits:
         return []
-    if healing.attempts_left(sheet):
+    if rules.attempts_left(sheet):
         return ["One more attempt today, a rank lower."]
     return ["No more attempts today."]
 
@@ -53,7 +49,7 @@ def attempt_healing(turn: TurnX, action: Attempt) -> Card | PlacedCard:
     """Play one Healing test. Refuse if no attempt is left, or `action.had` is out of date."""
     patient = find(turn.campaign, action.patient)
     rolling.require_hurt(patient)
-    left = healing.attempts_left(patient.sheet)
+    left = rules.attempts_left(patient.sheet)
     if not left:
         why = "has had both of today's attempts"
         if patient.sheet.woke_today:
@@ -110,7 +106,7 @@ def _heal_by_power(turn: TurnX, action: Heal, chosen: Sequence[CharacterX]) -> C
     if healer:
         title += f" from {healer.name}"
     for patient in patients:
-        after = healing.regain_hits(patient.sheet, rolled.total, favourite_score(patient))
+        after = rules.regain_hits(patient.sheet, rolled.total, rules.favourite_score(patient))
         regained = patient.sheet.hits - after.hits
         working = rolled.working if len(patients) == 1 else ()
         healed = turn.set_sheet(patient, after)
@@ -181,7 +177,8 @@ def heal(turn: TurnX, action: Heal) -> Card | PlacedCard:
     if action.roll:
         raise Refusal("Xceptional has no advantage. Give a rank shift as the modifier instead.")
     method = read_choice("a method", action.method, METHODS) if action.method else None
-    shift = read_number("A rank shift", action.modifier or "0", WEAK - BEST, BEST - WEAK)
+    widest = rules.BEST - rules.WEAK
+    shift = read_number("A rank shift", action.modifier or "0", -widest, widest)
     if action.patient is None:
         return tending.guide(turn, Guide(healer=action.healer))
     patients = choose.named_characters(turn, action.patient)
@@ -198,11 +195,11 @@ def heal(turn: TurnX, action: Heal) -> Card | PlacedCard:
     rolling.require_hurt(patient)
     if method is None:  # which means the patient's next test
         rolling.confirm_without_waking(turn, plans.open_rolls_for(turn.campaign, patients))
-        if patient.id in turn.campaign.resting and not healing.can_be_healed(patient.sheet):
+        if patient.id in turn.campaign.resting and not rules.can_be_healed(patient.sheet):
             method = "guided"
     if method == "guided":
         return tending.guide(turn, Guide(patient.id, action.healer, shift))
-    left = healing.attempts_left(patient.sheet)
+    left = rules.attempts_left(patient.sheet)
     return attempt_healing(turn, Attempt(patient.id, left, action.healer, shift))
 
 
@@ -252,14 +249,14 @@ def damage(turn: TurnX, action: Damage) -> Card:
     for victim, share in victims:
         after = victim.sheet
         for score, rolled in wound:
-            after = healing.take_hits(after, score, share.of(rolled.total))
+            after = rules.take_hits(after, score, share.of(rolled.total))
         hits = sum(share.of(rolled.total) for _, rolled in wound)
         headline = f"{victim.name} takes {count(hits, 'Hit')}"
         if source:
             headline += f" from {source}"
         turn.set_sheet(victim, after)
-        rules = ["X4"] if after.unconscious else []
-        turn.log(headline, working if len(victims) == 1 else (), victim, rules=rules)
+        cited = ["X4"] if after.unconscious else []
+        turn.log(headline, working if len(victims) == 1 else (), victim, rules=cited)
         lines.append(turn.line(victim, str(share)))
     turn.title_if_several(title, working)
     if any(c.sheet.conscious and turn.current(c).sheet.unconscious for c, _ in victims):

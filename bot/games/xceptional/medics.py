@@ -6,11 +6,8 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.games.xceptional.rules import healing, night
-from bot.games.xceptional.rules.ladder import chance
-from bot.games.xceptional.rules.night import MedicTest
-from bot.games.xceptional.rules.settings import SURVIVAL_SCORE, TREAT
-from bot.games.xceptional.rules.sheet import CampaignX, CharacterX, Night, Sheet
+from bot.games.xceptional import rules
+from bot.games.xceptional.rules import CampaignX, CharacterX, MedicTest, Night, Sheet
 from bot.play.characters.choose import is_outside_rest
 
 
@@ -20,7 +17,7 @@ def able_medics(campaign: CampaignX) -> list[CharacterX]:
 
 
 def treats_others(medic: CharacterX) -> bool:
-    return TREAT.value_in(medic.orders) != "none"
+    return rules.TREAT.value_in(medic.orders) != "none"
 
 
 def will_treat(medic: CharacterX, patient: CharacterX) -> bool:
@@ -34,7 +31,7 @@ def is_counted_on(
     """Return whether the plan may give the medic this test. After Done, only if Finish would."""
     member = campaign.resting.get(medic.id)
     if member and member.done:
-        due = night.due_tests(patient.sheet, progress_of(campaign, patient))
+        due = rules.due_tests(patient.sheet, progress_of(campaign, patient))
         return test in due and will_treat(medic, patient)
     return will_treat(medic, patient)
 
@@ -57,8 +54,8 @@ def progress_of(campaign: CampaignX, character: CharacterX) -> Night:
 
 def survival_targets(campaign: CampaignX, character: CharacterX) -> tuple[int, int]:
     """Return tonight's targets for Fight for Life and Natural Recovery."""
-    survival_score = SURVIVAL_SCORE.value_in(campaign.settings_of_rest)
-    return night.survival_targets(sheet_before_sleep(campaign, character), survival_score)
+    survival_score = rules.SURVIVAL_SCORE.value_in(campaign.settings_of_rest)
+    return rules.survival_targets(sheet_before_sleep(campaign, character), survival_score)
 
 
 def target(
@@ -66,14 +63,14 @@ def target(
 ) -> int:
     """Return the medic's target, by current scores for Healing and pre-sleep ones for Guided."""
     if test is MedicTest.HEALING:
-        return healing.healing_target(medic.sheet, patient, shift)
-    return night.guided_target(sheet_before_sleep(campaign, medic), patient, shift)
+        return rules.healing_target(medic.sheet, patient, shift)
+    return rules.guided_target(sheet_before_sleep(campaign, medic), patient, shift)
 
 
 def pass_chance(
     campaign: CampaignX, test: MedicTest, medic: CharacterX, patient: Sheet
 ) -> Fraction:
-    return chance(target(campaign, test, medic, patient))
+    return rules.chance(target(campaign, test, medic, patient))
 
 
 def rank_medics(
@@ -102,7 +99,7 @@ def unused_medic_notes(campaign: CampaignX, patients: Sequence[CharacterX]) -> l
     awake, reasons = [c for c in campaign.present if c.sheet.conscious], {}
     for patient in patients if awake else ():
         sheet = patient.sheet
-        for test in night.open_tests(sheet, progress_of(campaign, patient)):
+        for test in rules.open_tests(sheet, progress_of(campaign, patient)):
             best = rank_medics(campaign, test, awake, patient)[0]
             best_chance = pass_chance(campaign, test, best, sheet)
             used = best_medic(campaign, test, patient)
@@ -119,15 +116,15 @@ def sleepers(campaign: CampaignX) -> list[tuple[CharacterX, Night]]:
 
 
 def due_to_fight(campaign: CampaignX) -> list[CharacterX]:
-    return [c for c, progress in sleepers(campaign) if night.must_fight(c.sheet, progress)]
+    return [c for c, progress in sleepers(campaign) if rules.must_fight(c.sheet, progress)]
 
 
 def due_to_recover(campaign: CampaignX) -> list[CharacterX]:
     """Return the characters whose next roll for themselves is Natural Recovery."""
-    hurt = [c for c, progress in sleepers(campaign) if night.may_recover(c.sheet, progress)]
-    return [c for c in hurt if not night.must_fight(c.sheet, progress_of(campaign, c))]
+    hurt = [c for c, progress in sleepers(campaign) if rules.may_recover(c.sheet, progress)]
+    return [c for c in hurt if not rules.must_fight(c.sheet, progress_of(campaign, c))]
 
 
 def open_patients(campaign: CampaignX) -> list[CharacterX]:
     """Return the members of the night on whom a medic could still try a test."""
-    return [c for c, progress in sleepers(campaign) if night.open_tests(c.sheet, progress)]
+    return [c for c, progress in sleepers(campaign) if rules.open_tests(c.sheet, progress)]

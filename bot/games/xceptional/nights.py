@@ -14,13 +14,10 @@ from bot.engine.parsing import require_in_range
 from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import MAX_DAYS, Rest
-from bot.games.xceptional import chances, medics, plans, rolling, tending, wording
+from bot.games.xceptional import chances, medics, plans, rolling, rules, tending, wording
 from bot.games.xceptional.plans import Plan, PlannedRoll
 from bot.games.xceptional.rolling import Attempt, Guide, Recover, TurnX
-from bot.games.xceptional.rules import healing, night
-from bot.games.xceptional.rules.ladder import chance
-from bot.games.xceptional.rules.settings import favourite_score
-from bot.games.xceptional.rules.sheet import CharacterX, Night, Sheet
+from bot.games.xceptional.rules import CharacterX, Night, Sheet, chance
 from bot.play.characters import choose
 from bot.play.names import find
 from bot.play.rests import finishing, requests
@@ -82,7 +79,7 @@ class Nights(rests.RestRules[Sheet, Night]):
         before, sheet = self.rest.members[character.id].before, character.sheet
         for score, was in enumerate(before.scores):
             raised = sheet.full[score] - before.full[score]
-            sheet = healing.with_score(sheet, score, was and max(1, was + raised))
+            sheet = rules.with_score(sheet, score, was and max(1, was + raised))
         return sheet
 
     def start_of(self, character: CharacterX) -> rests.RestStart[Sheet] | None:
@@ -99,12 +96,12 @@ class Nights(rests.RestRules[Sheet, Night]):
 
         def apply_hits(sheet: Sheet) -> Sheet:
             for score, gain in enumerate(gains):
-                sheet = healing.take_hits(sheet, score, max(0, -gain))
+                sheet = rules.take_hits(sheet, score, max(0, -gain))
             return sheet
 
         def apply_healing(sheet: Sheet) -> Sheet:
             regained = sum(gain for gain in gains if gain > 0)
-            return healing.regain_hits(sheet, regained, favourite_score(character))
+            return rules.regain_hits(sheet, regained, rules.favourite_score(character))
 
         # No order is stored. The Hits came first, unless that would have left other scores.
         if apply_healing(apply_hits(was)) == now:
@@ -156,7 +153,7 @@ class Nights(rests.RestRules[Sheet, Night]):
 
     def must_roll(self, character: CharacterX) -> bool:
         """Return whether the character must still Fight for Life. Natural Recovery is optional."""
-        return night.must_fight(character.sheet, self.rest.members[character.id].progress)
+        return rules.must_fight(character.sheet, self.rest.members[character.id].progress)
 
     def _medics_turn(self) -> rests.MedicsTurn | None:
         """Return who should press Accept and why, or None if nobody has a roll that it makes."""
@@ -203,7 +200,7 @@ class Nights(rests.RestRules[Sheet, Night]):
         )
 
     def _rolls_finish_skips(self) -> list[PlannedRoll]:
-        due = {c.id: night.due_tests(c.sheet, had) for c, had in medics.sleepers(self.campaign)}
+        due = {c.id: rules.due_tests(c.sheet, had) for c, had in medics.sleepers(self.campaign)}
         return [roll for roll in self.plan.rolls if roll.test not in due[roll.patient.id]]
 
     def lost_by_done(self, character: CharacterX) -> str | None:
@@ -301,7 +298,7 @@ def skip_nights(turn: TurnX, action: Skip) -> Card:
 def _confirm_survival_roll(turn: TurnX, character: CharacterX) -> None:
     """Confirm, in one question, a roll that forgoes a medic's test, or a GM's that could kill."""
     risks = []
-    if night.must_fight(character.sheet, turn.rest.members[character.id].progress):
+    if rules.must_fight(character.sheet, turn.rest.members[character.id].progress):
         risk = chances.format_fight_risk(turn.campaign, character)
         risks.append(f"Fight for Life has a {risk} chance of killing {character.name}.")
     if lines := chances.untried_test_warnings(turn.campaign, character):

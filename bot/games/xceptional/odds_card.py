@@ -6,12 +6,10 @@ from bot.engine.actions import Odds
 from bot.engine.cards import Button, Card, Line, NightsChart, Strong
 from bot.engine.formatting import count, join_and, percent
 from bot.engine.state import Condition
-from bot.games.xceptional import chances, medics, plans
+from bot.games.xceptional import chances, medics, plans, rules
 from bot.games.xceptional.chances import Spread
 from bot.games.xceptional.rolling import TurnX
-from bot.games.xceptional.rules import healing, night
-from bot.games.xceptional.rules.night import MedicTest
-from bot.games.xceptional.rules.sheet import CampaignX, CharacterX
+from bot.games.xceptional.rules import CampaignX, CharacterX, MedicTest
 from bot.play.characters import choose
 
 _STATES = {
@@ -75,8 +73,8 @@ def _summary_lines(campaign: CampaignX, patient: CharacterX, tended: Spread) -> 
 def _medic_lines(campaign: CampaignX, patient: CharacterX) -> list[Line]:
     """Return each medic's chances at the tests still open, the best at the next test first."""
     sheet = patient.sheet
-    lines: list[Line] = [f"{count(healing.attempts_left(sheet), 'Healing attempt')} left today."]
-    tests = night.open_tests(sheet, medics.progress_of(campaign, patient))
+    lines: list[Line] = [f"{count(rules.attempts_left(sheet), 'Healing attempt')} left today."]
+    tests = rules.open_tests(sheet, medics.progress_of(campaign, patient))
     if not tests:
         return lines
     for medic in medics.rank_medics(campaign, tests[0], medics.able_medics(campaign), patient):

@@ -7,11 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.engine import budget
-from bot.games.xceptional import medics
-from bot.games.xceptional.rules import healing, night
-from bot.games.xceptional.rules.night import MedicTest
-from bot.games.xceptional.rules.settings import favourite_score
-from bot.games.xceptional.rules.sheet import CampaignX, CharacterX
+from bot.games.xceptional import medics, rules
+from bot.games.xceptional.rules import CampaignX, CharacterX, MedicTest
 
 
 class PlannedRoll(Struct, frozen=True):
@@ -43,7 +40,7 @@ def finish_rolls(campaign: CampaignX) -> list[PlannedRoll]:
     return [
         PlannedRoll(test, medic, patient)
         for patient, progress in medics.sleepers(campaign)
-        for test in night.due_tests(patient.sheet, progress)
+        for test in rules.due_tests(patient.sheet, progress)
         if (medic := medics.best_medic(campaign, test, patient))
     ]
 
@@ -60,12 +57,12 @@ def tests_left(
     """
     first, second, guided = [], [], []
     for c in patients:
-        if healing.can_be_healed(c.sheet):
+        if rules.can_be_healed(c.sheet):
             first.append((MedicTest.HEALING, c))
-            if healing.attempts_left(c.sheet) > 1:
+            if rules.attempts_left(c.sheet) > 1:
                 second.append((MedicTest.HEALING, replace(c, sheet=replace(c.sheet, attempts=1))))
         member = campaign.resting.get(c.id)
-        if member and night.can_be_guided(c.sheet, member.progress):
+        if member and rules.can_be_guided(c.sheet, member.progress):
             guided.append((MedicTest.GUIDED, c))
     return [(test, patient) for test, patient in (*first, *second, *guided) if test in tests]
 
@@ -91,8 +88,8 @@ def plan_rolls(campaign: CampaignX) -> list[PlannedRoll]:
 
 def _healed_at_best(patient: CharacterX) -> CharacterX | None:
     """Return the patient as if all today's Healing passed, or None if still unconscious then."""
-    attempts = healing.attempts_left(patient.sheet)
-    after = healing.regain_hits(patient.sheet, attempts, favourite_score(patient))
+    attempts = rules.attempts_left(patient.sheet)
+    after = rules.regain_hits(patient.sheet, attempts, rules.favourite_score(patient))
     return replace(patient, sheet=after) if after.conscious else None
 
 
@@ -100,7 +97,7 @@ def targets(campaign: CampaignX, roll: PlannedRoll) -> list[int]:
     """Return the roll's target, and then its target if Healing wakes the patient, if different."""
     sheet, progress = roll.patient.sheet, medics.progress_of(campaign, roll.patient)
     sheets = [sheet]
-    due = night.due_tests(sheet, progress) if roll.test is MedicTest.GUIDED else []
+    due = rules.due_tests(sheet, progress) if roll.test is MedicTest.GUIDED else []
     if MedicTest.HEALING in due and (woken := _healed_at_best(roll.patient)):
         sheets.append(woken.sheet)
     found = [medics.target(campaign, roll.test, roll.medic, each) for each in sheets]

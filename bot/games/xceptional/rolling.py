@@ -12,13 +12,9 @@ from bot.engine.prompts import confirm
 from bot.engine.refusal import Refusal
 from bot.engine.state import EventKind
 from bot.engine.turn import Turn
-from bot.games.xceptional import medics, plans, wording
+from bot.games.xceptional import medics, plans, rules, wording
 from bot.games.xceptional.plans import PlannedRoll
-from bot.games.xceptional.rules import healing, night
-from bot.games.xceptional.rules.ladder import Trial, chance
-from bot.games.xceptional.rules.night import MedicTest, Recovery
-from bot.games.xceptional.rules.settings import favourite_score
-from bot.games.xceptional.rules.sheet import CharacterX, Night, Sheet
+from bot.games.xceptional.rules import CharacterX, MedicTest, Night, Sheet, Trial, chance
 from bot.play.characters import choose
 
 TurnX = Turn[Sheet, Night]
@@ -29,13 +25,14 @@ def roll_healing(
 ) -> Trial:
     """Roll and log a Healing attempt. `kind` is the kind of its event in the rest's story."""
     dice = turn.dice(patient, by=healer)
-    after, trial = healing.heal(healer.sheet, patient.sheet, shift, favourite_score(patient), dice)
+    favourite = rules.favourite_score(patient)
+    after, trial = rules.heal(healer.sheet, patient.sheet, shift, favourite, dice)
     turn.set_sheet(patient, after)
-    rules = ["X5", "X7" if patient.sheet.unconscious else "X6", "X8" if after.woke_today else ""]
+    cited = ["X5", "X7" if patient.sheet.unconscious else "X6", "X8" if after.woke_today else ""]
     verb = "heals" if trial.passed else "fails to heal"
     headline = f"{healer.name} {verb} {patient.name_or_themself(healer)}"
     working = wording.format_log_lines(wording.attempt_title(patient.sheet), trial, shift)
-    turn.log(headline, working, patient, healer, rules=rules)
+    turn.log(headline, working, patient, healer, rules=cited)
     if patient.id in turn.campaign.resting:
         gain = "+1, woke" if after.woke_today else "+1"
         part = wording.format_story_test("Healing", trial, gain)
@@ -48,12 +45,12 @@ def roll_guided(
 ) -> Trial:
     """Roll and log Guided Recovery. `kind` is the kind of its event in the rest's story."""
     target = medics.target(turn.campaign, MedicTest.GUIDED, medic, patient.sheet, shift)
-    progress, trial = night.guided_recovery(target, turn.dice(patient, by=medic))
+    progress, trial = rules.guided_recovery(target, turn.dice(patient, by=medic))
     turn.change_member(patient, progress=progress)
-    rules = ["X10", "X11" if patient.sheet.unconscious else "", "X12" if trial.passed else ""]
+    cited = ["X10", "X11" if patient.sheet.unconscious else "", "X12" if trial.passed else ""]
     working = wording.format_log_lines(f"Guided Recovery by {medic.name}", trial, shift)
     headline = f"{medic.name} tends {patient.name_or_themself(medic)}"
-    turn.log(headline, working, patient, medic, rules=rules)
+    turn.log(headline, working, patient, medic, rules=cited)
     turn.add_to_story(wording.format_story_test("Guided", trial), patient, kind=kind)
     return trial
 
@@ -76,24 +73,24 @@ def make_rolls(
     return made
 
 
-def roll_survival(turn: TurnX, character: CharacterX, kind: EventKind = "") -> Recovery:
+def roll_survival(turn: TurnX, character: CharacterX, kind: EventKind = "") -> rules.Recovery:
     """Roll and log the Fight for Life and Natural Recovery that the character has still to make."""
     progress = turn.rest.members[character.id].progress
     targets = medics.survival_targets(turn.campaign, character)
-    result = night.recover(turn.current(character).sheet, progress, targets, turn.dice(character))
+    result = rules.recover(turn.current(character).sheet, progress, targets, turn.dice(character))
     if not (rolled := wording.trials_by_title(result)):
         return result
     turn.set_sheet(character, result.sheet)
     turn.change_member(character, progress=result.night)
-    deed, rules = "rolls Natural Recovery", ["X13"]
+    deed, cited = "rolls Natural Recovery", ["X13"]
     if result.sheet.dead:
-        deed, rules = "dies", ["X14"]
+        deed, cited = "dies", ["X14"]
     elif result.fight:
-        deed, rules = "fights for life", ["X14", "X15"]
+        deed, cited = "fights for life", ["X14", "X15"]
     working = []
     for title, trial in rolled.items():
         working += wording.format_log_lines(title, trial)
-    turn.log(f"{character.name} {deed}", working, character, rules=rules)
+    turn.log(f"{character.name} {deed}", working, character, rules=cited)
     if result.fight:
         turn.add_to_story(wording.format_brief_test("Fight for Life", result.fight), character)
     if result.natural:
@@ -105,12 +102,12 @@ def roll_survival(turn: TurnX, character: CharacterX, kind: EventKind = "") -> R
 def _apply_dawn(turn: TurnX, character: CharacterX) -> bool:
     """Apply the dawn to a character. Return whether standing orders chose which Hit healed."""
     before, progress = character.sheet, medics.progress_of(turn.campaign, character)
-    after = night.apply_dawn(before, progress, favourite_score(character))
+    after = rules.apply_dawn(before, progress, rules.favourite_score(character))
     if after != before:
         turn.set_sheet(character, after)
     if (gain := before.hits - after.hits) <= 0:
         return False
-    by_orders = after != night.apply_dawn(before, progress)
+    by_orders = after != rules.apply_dawn(before, progress)
     kind: EventKind = "by orders" if by_orders else "routine"
     turn.add_to_story(f"Dawn {signed(gain)}", character, hp=gain, kind=kind)
     woke = before.unconscious and after.conscious

@@ -13,8 +13,7 @@ from bot.games.xceptional import hits, nights, odds_card, tending
 from bot.games.xceptional.book import RULEBOOK
 from bot.games.xceptional.nights import Nights
 from bot.games.xceptional.rolling import Attempt, Guide, Recover
-from bot.games.xceptional.rules.settings import APPROVAL, NIGHT, SURVIVAL_SCORE, TIE, TREAT
-from bot.games.xceptional.rules.sheet import CampaignX
+from bot.games.xceptional.rules import APPROVAL, NIGHT, SURVIVAL_SCORE, TIE, TREAT, CampaignX
 from bot.games.xceptional.scores import XceptionalSheets
 
 

@@ -11,8 +11,7 @@ from bot.engine.formatting import bar, count, pips
 from bot.engine.refusal import Refusal
 from bot.engine.sheets import Gauge, Sheets
 from bot.engine.state import Condition
-from bot.games.xceptional.rules.healing import with_score
-from bot.games.xceptional.rules.sheet import SCORES, TOP, CharacterX, Sheet, new_sheet
+from bot.games.xceptional.rules import SCORES, TOP, CharacterX, Sheet, new_sheet, with_score
 
 FORM = (
     *(Field(score, "Full value, 1 to 4") for score in SCORES),

@@ -12,13 +12,10 @@ from bot.engine.prompts import Ask, checksum
 from bot.engine.refusal import Refusal
 from bot.engine.settings import DICE
 from bot.engine.state import MAX_PRESENT, EventKind
-from bot.games.xceptional import chances, medics, plans, rolling, wording
+from bot.games.xceptional import chances, medics, plans, rolling, rules, wording
 from bot.games.xceptional.plans import Plan, PlannedRoll
 from bot.games.xceptional.rolling import Attempt, Guide, TurnX
-from bot.games.xceptional.rules import healing, night
-from bot.games.xceptional.rules.night import MedicTest
-from bot.games.xceptional.rules.settings import NIGHT
-from bot.games.xceptional.rules.sheet import CampaignX, CharacterX
+from bot.games.xceptional.rules import NIGHT, CampaignX, CharacterX, MedicTest
 from bot.play.characters.choose import ActionFor, healer_on_card
 from bot.play.names import find
 
@@ -30,10 +27,10 @@ _ACCEPTED = "The night's plan is accepted"
 def _test_buttons(turn: TurnX, medic: CharacterX, patient: CharacterX) -> list[Button]:
     """Return a button for each test that the medic could try on the patient, with its chance."""
     sheet, buttons = turn.current(patient).sheet, []
-    for test in night.open_tests(sheet, medics.progress_of(turn.campaign, patient)):
+    for test in rules.open_tests(sheet, medics.progress_of(turn.campaign, patient)):
         odds = percent(medics.pass_chance(turn.campaign, test, medic, sheet))
         if test is MedicTest.HEALING:
-            attempt = Attempt(patient.id, healing.attempts_left(sheet), medic.id)
+            attempt = Attempt(patient.id, rules.attempts_left(sheet), medic.id)
             style: Style = "primary" if sheet.unconscious else "plain"
             buttons.append(Button(f"{patient.name} · Healing {odds}", attempt, style))
         else:
@@ -48,7 +45,7 @@ def _medic_on_card(
     if not waiting:
         raise Refusal(_NOTHING_LEFT)
     campaign, sheet = turn.campaign, waiting[0].sheet
-    test = night.open_tests(sheet, medics.progress_of(campaign, waiting[0]))[0]
+    test = rules.open_tests(sheet, medics.progress_of(campaign, waiting[0]))[0]
     return healer_on_card(
         turn, who, again, lambda medic: percent(medics.pass_chance(campaign, test, medic, sheet))
     )
@@ -66,13 +63,13 @@ def _patient_question(turn: TurnX, action: Guide) -> Ask:
 
 def _require_unguided(turn: TurnX, patient: CharacterX) -> None:
     progress = turn.rest.members[patient.id].progress
-    if night.can_be_guided(patient.sheet, progress):
+    if rules.can_be_guided(patient.sheet, progress):
         return
     why = "has had tonight's Guided Recovery"
     if progress.guided is None:
         why = "has already rolled for themself tonight"
     instead = "The rest card shows what is left."
-    if healing.can_be_healed(patient.sheet):
+    if rules.can_be_healed(patient.sheet):
         instead = "The method healing is still open."
     raise Refusal(f"{patient.name} {why}. {instead}")
 

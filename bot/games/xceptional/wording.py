@@ -3,9 +3,8 @@
 from math import prod
 
 from bot.engine.formatting import capitalised, join_and, number, percent, signed
-from bot.games.xceptional.rules import night
-from bot.games.xceptional.rules.ladder import LOWEST_TARGET, Trial, chance, face_value
-from bot.games.xceptional.rules.sheet import Night, Sheet
+from bot.games.xceptional import rules
+from bot.games.xceptional.rules import LOWEST_TARGET, Night, Sheet, Trial, chance, face_value
 
 LOWER_IS_BETTER = "Dice multiply, a 6 counts as 0, and lower is better."
 
@@ -17,7 +16,7 @@ def attempt_title(patient: Sheet) -> str:
     return "Second attempt today, one rank lower" if patient.attempts else "First attempt today"
 
 
-def trials_by_title(recovery: night.Recovery) -> dict[str, Trial]:
+def trials_by_title(recovery: rules.Recovery) -> dict[str, Trial]:
     """Return the Fight for Life and Natural Recovery that were rolled, by their titles."""
     trials = {"Fight for Life": recovery.fight, "Natural Recovery": recovery.natural}
     return {title: trial for title, trial in trials.items() if trial}
@@ -66,19 +65,19 @@ def describe_dawn(sheet: Sheet, progress: Night) -> str:
         return ""
     if progress.guided or progress.natural:
         return "one Hit comes back at dawn"
-    if night.open_tests(sheet, progress):
+    if rules.open_tests(sheet, progress):
         return "no Hit comes back at dawn"
     return "only a power can help tonight"
 
 
 def describe_next_step(sheet: Sheet, progress: Night, has_medic: bool) -> str:
     """Return what is left for a patient tonight, for the card of a single roll."""
-    if night.must_fight(sheet, progress):
+    if rules.must_fight(sheet, progress):
         step = "Must Fight for Life"
-    elif night.may_recover(sheet, progress):
+    elif rules.may_recover(sheet, progress):
         step = "Can roll Natural Recovery"
     else:
         step = capitalised(describe_dawn(sheet, progress))
-    if has_medic and (left := night.open_tests(sheet, progress)):
+    if has_medic and (left := rules.open_tests(sheet, progress)):
         return f"{step}. A medic can still try {join_and(left)}."
     return step and f"{step}."

@@ -6,7 +6,7 @@ A ping goes to those whom the card calls, so this holds for pings too.
 from msgspec.structs import replace
 
 from bot.engine.cards import GMS_TURN
-from bot.games.xceptional.rules import healing, night
+from bot.games.xceptional import rules
 from tests.promises.doctoring import broken_by, by_a_stranger, doctored
 
 
@@ -23,12 +23,12 @@ def _best_medics(state, patient):
     awake = [c for c in state.present if c.id in state.resting and c.sheet.conscious]
     team = [c for c in awake if c is patient or c.orders.get("treat") != "none"]
     progress, found = state.resting[patient.id].progress, []
-    for test in night.open_tests(patient.sheet, progress):
-        due = test in night.due_tests(patient.sheet, progress)
+    for test in rules.open_tests(patient.sheet, progress):
+        due = test in rules.due_tests(patient.sheet, progress)
         targets = {
-            c.id: healing.healing_target(c.sheet, patient.sheet)
-            if test is night.MedicTest.HEALING
-            else night.guided_target(
+            c.id: rules.healing_target(c.sheet, patient.sheet)
+            if test is rules.MedicTest.HEALING
+            else rules.guided_target(
                 replace(c.sheet, scores=state.resting[c.id].before.scores), patient.sheet
             )
             for c in team
@@ -49,7 +49,7 @@ def a_night_calls_only_a_best_medic_or_someone_whom_no_medic_can_help(step):
         for id in set(message.card.calls) - {GMS_TURN}:
             tends = any(id in medics for tests in best.values() for medics in tests)
             own = state.characters[id].sheet, state.resting[id].progress
-            has_a_roll = night.must_fight(*own) or night.may_recover(*own)
+            has_a_roll = rules.must_fight(*own) or rules.may_recover(*own)
             assert tends or (has_a_roll and not best.get(id))
 
 

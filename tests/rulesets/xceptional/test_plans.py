@@ -14,7 +14,7 @@ from bot.engine.dice.probability import outcomes
 from bot.engine.prompts import Ask
 from bot.engine.state import Actor, Campaign, Character, Member, Rest
 from bot.games.xceptional import chances, plans
-from bot.games.xceptional.rules.sheet import Night, Sheet
+from bot.games.xceptional.rules import Night, Sheet
 from bot.games.xceptional.ruleset import Xceptional
 from bot.play import moves
 from tests.rulesets.steps import FAIL, PASS, confirm_finish, details, leave_out, logged, on_card

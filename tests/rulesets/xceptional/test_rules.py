@@ -7,8 +7,8 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from bot.games.xceptional.rules import healing, ladder, night
-from bot.games.xceptional.rules.sheet import GRACE, PRECOGNITION, RAGE, Night, Sheet, new_sheet
+from bot.games.xceptional import rules
+from bot.games.xceptional.rules import GRACE, PRECOGNITION, RAGE, Night, Sheet, new_sheet
 from tests.rulesets.steps import FAIL, PASS
 from tests.support.table import LoadedDice
 
@@ -55,14 +55,14 @@ def test_x1_scores_and_ranks(fields, allowed):
     ],
 )  # fmt: skip
 def test_x2_the_ladder_and_its_ends(score, rank, shift, target):
-    assert ladder.target(score, rank, shift) == target
+    assert rules.target(score, rank, shift) == target
 
 
 @pytest.mark.parametrize(("target", "passes"), AUTHORS_TABLE.items())
 def test_x3_every_possible_roll_gives_the_authors_odds(target, passes):
     rolls = product(range(1, 7), repeat=2)
-    assert sum(ladder.roll_test(target, "", loaded(*faces)).passed for faces in rolls) == passes
-    assert ladder.chance(target) == Fraction(passes, 36)
+    assert sum(rules.roll_test(target, "", loaded(*faces)).passed for faces in rolls) == passes
+    assert rules.chance(target) == Fraction(passes, 36)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_x3_every_possible_roll_gives_the_authors_odds(target, passes):
     [(6, (2, 3), True), (5, (2, 3), False), (0, (6, 5), True), (-1, (6,), True), (-1, (1,), False)],
 )
 def test_x3_single_rolls(target, faces, passed):
-    assert ladder.roll_test(target, "", loaded(*faces)) == ladder.Trial(target, faces, passed)
+    assert rules.roll_test(target, "", loaded(*faces)) == rules.Trial(target, faces, passed)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_x3_single_rolls(target, faces, passed):
     ],
 )  # fmt: skip
 def test_x4_hits(score, hits, scores, state):
-    after = healing.take_hits(bran(3, 2, 3), score, hits)
+    after = rules.take_hits(bran(3, 2, 3), score, hits)
     assert (after.scores, after.condition) == (scores, state)
 
 
@@ -98,7 +98,7 @@ def test_x4_hits(score, hits, scores, state):
     ],
 )
 def test_x5_the_lowest_damaged_score_is_raised(full, scores, favourite, after):
-    assert healing.regain_hits(Sheet(full, scores), 1, favourite).scores == after
+    assert rules.regain_hits(Sheet(full, scores), 1, favourite).scores == after
 
 
 @pytest.mark.parametrize(
@@ -115,12 +115,12 @@ def test_x5_the_lowest_damaged_score_is_raised(full, scores, favourite, after):
 )
 def test_x6_x7_the_days_attempts(patient, rank, rolls, targets):
     for faces, target in zip(rolls, targets, strict=True):
-        assert healing.attempts_left(patient)
-        after, trial = healing.heal(replace(MIRA, healing=rank), patient, 0, RAGE, loaded(*faces))
+        assert rules.attempts_left(patient)
+        after, trial = rules.heal(replace(MIRA, healing=rank), patient, 0, RAGE, loaded(*faces))
         assert trial.target == target
         assert patient.hits - after.hits == (faces == PASS)
         patient = after
-    assert not healing.attempts_left(patient)
+    assert not rules.attempts_left(patient)
 
 
 @pytest.mark.parametrize(
@@ -128,10 +128,10 @@ def test_x6_x7_the_days_attempts(patient, rank, rolls, targets):
     [((0, 2, 1), PASS, True), ((0, 2, 0), PASS, False), ((0, 2, 1), FAIL, False)],
 )
 def test_x8_waking_ends_the_days_healing(scores, faces, woken):
-    after, _ = healing.heal(MIRA, bran(*scores), 0, RAGE, loaded(*faces))
+    after, _ = rules.heal(MIRA, bran(*scores), 0, RAGE, loaded(*faces))
     assert (after.conscious, after.woke_today) == (woken, woken)
-    assert not healing.attempts_left(after)
-    assert healing.attempts_left(replace(after, scores=(1, 1, 1))) == (0 if woken else 2)
+    assert not rules.attempts_left(after)
+    assert rules.attempts_left(replace(after, scores=(1, 1, 1))) == (0 if woken else 2)
 
 
 @pytest.mark.parametrize(
@@ -148,19 +148,19 @@ def test_x8_waking_ends_the_days_healing(scores, faces, woken):
     ],
 )
 def test_x9_x10_who_can_have_guided_recovery(patient, so_far, open_):
-    assert night.can_be_guided(patient, so_far) == open_
+    assert rules.can_be_guided(patient, so_far) == open_
 
 
 @pytest.mark.parametrize(("faces", "passed"), [((2, 3), True), ((2, 4), False)])
 def test_x10_the_test(faces, passed):
-    assert night.guided_recovery(6, loaded(*faces))[0] == Night(guided=passed)
+    assert rules.guided_recovery(6, loaded(*faces))[0] == Night(guided=passed)
 
 
 @pytest.mark.parametrize(
     ("patient", "target"), [(bran(1, 2, 3), 6), (bran(1, 2, 3, attempts=1), 6), (bran(0, 2, 3), 3)]
 )
 def test_x11_only_the_unconscious_shift_it_down(patient, target):
-    assert night.guided_target(MIRA, patient) == target
+    assert rules.guided_target(MIRA, patient) == target
 
 
 @pytest.mark.parametrize(
@@ -178,13 +178,13 @@ def test_x11_only_the_unconscious_shift_it_down(patient, target):
 )
 def test_x12_to_x16_a_night(scores, guided, faces, targets, at_dawn):
     sheet, dice = bran(*scores, attempts=2, tried_unconscious=True, woke_today=True), loaded(*faces)
-    survival = night.survival_targets(sheet, "current")
-    result = night.recover(sheet, Night(guided=guided), survival, dice)
+    survival = rules.survival_targets(sheet, "current")
+    result = rules.recover(sheet, Night(guided=guided), survival, dice)
     assert tuple(trial and trial.target for trial in (result.fight, result.natural)) == targets
     assert result.sheet.scores == scores and not dice.faces
     expected = bran(*scores, dead=True) if at_dawn == "dead" else bran(*at_dawn)
-    assert night.apply_dawn(result.sheet, result.night) == expected
-    again = night.recover(result.sheet, result.night, survival, loaded())
+    assert rules.apply_dawn(result.sheet, result.night) == expected
+    again = rules.recover(result.sheet, result.night, survival, loaded())
     assert (again.fight, again.natural) == (None, None)
 
 
@@ -192,4 +192,4 @@ def test_x12_to_x16_a_night(scores, guided, faces, targets, at_dawn):
     ("setting", "targets"), [("current", (0, 0)), ("at-least-1", (2, 1)), ("full", (6, 3))]
 )
 def test_x13_x14_the_rage_that_survival_uses(setting, targets):
-    assert night.survival_targets(bran(0, 2, 3), setting) == targets
+    assert rules.survival_targets(bran(0, 2, 3), setting) == targets

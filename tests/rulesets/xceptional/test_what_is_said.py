@@ -11,7 +11,7 @@ from bot.engine.actions import Done, Move, Odds
 from bot.engine.budget import Budget
 from bot.engine.prompts import Confirm
 from bot.engine.state import Actor, Campaign, Character
-from bot.games.xceptional.rules.sheet import Sheet
+from bot.games.xceptional.rules import Sheet
 from bot.games.xceptional.ruleset import Xceptional
 from bot.play import moves
 from tests.rulesets.steps import FAIL, PASS, confirm_finish, leave_out, on_card
