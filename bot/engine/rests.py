@@ -155,6 +155,10 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         """Return how a member began the rest, or None if that can no longer be corrected."""
         return None
 
+    def could_have_begun(self, character: Character[SheetT], began: SheetT) -> bool:
+        """Return whether the rest could have gone as it did, with `began` as a member's start."""
+        return True
+
     def corrected(self, character: Character[SheetT], correction: Correction[SheetT]) -> SheetT:
         """Return the sheet that the correction would leave now, without rolling anything."""
         return correction.began

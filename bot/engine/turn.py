@@ -6,6 +6,7 @@ rest's card; and remarks, which say on the reply what house rules did. Nothing i
 move has finished, so a command may stop at any point by raising `Refusal` or `Ask`.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -78,7 +79,8 @@ class Turn(Generic[SheetT, ProgressT]):
         self.rest_ending: Card | None = None  # the last card of a rest that this turn ended
         self.for_party = False  # the action chose its targets from everyone in play
         self._dice = RecordingDice(dice, move.rolled)
-        self._rolls_logged = self._rolls_in_story = 0
+        self._rolls_logged = 0
+        self._marked_in_log, self._marked_in_story = Counter[str](), Counter[str]()
         self._trackers: dict[int, _Tracker] = {}
 
     # Reading
@@ -263,7 +265,7 @@ class Turn(Generic[SheetT, ProgressT]):
                 lines.append(f"{names[id]}: {changed}" if index else changed)
         rolls = tuple(self._dice.rolls[self._rolls_logged :])
         self._rolls_logged += len(rolls)
-        if any(roll.entered for roll in rolls):
+        if self._mark_entered(names.values(), self._marked_in_log):
             lines.append(REAL_DICE_NOTE)
         rules, rolls = tuple(dict.fromkeys(filter(None, rules))), rolls[:_MAX_ROLLS_LOGGED]
         event = Event(headline, tuple(lines), tuple(names), rolls, tuple(names.values()), rules)
@@ -293,6 +295,12 @@ class Turn(Generic[SheetT, ProgressT]):
         *earlier, last = (replace(event, for_party=self.for_party) for event in self.events)
         rolls = (*last.rolls, *self._dice.rolls[self._rolls_logged :])
         return (*earlier, replace(last, rolls=rolls[:_MAX_ROLLS_LOGGED]))
+
+    def _mark_entered(self, names: Iterable[str], marked: Counter[str]) -> bool:
+        """Return whether typed rolls, for these names or nobody, are not yet `marked`. Add them."""
+        new = {name: self._dice.entered_for[name] - marked[name] for name in ("", *names)}
+        marked.update(new)
+        return any(new.values())
 
     def _describe_secret_changes(self, id: int) -> list[str]:
         now = self.campaign.characters.get(id)
@@ -340,10 +348,9 @@ class Turn(Generic[SheetT, ProgressT]):
         """Add `text`, which explains a change of `hp`, to the first character's rest story."""
         named = [c for c in about if c]
         self._tracker(named[0]).story_hp += hp
-        if any(roll.entered for roll in self._dice.rolls[self._rolls_in_story :]):
-            text, kind = f"{text} (entered)", "" if kind == "routine" else kind
-        self._rolls_in_story = len(self._dice.rolls)
         names = {c.id: c.name for c in named}
+        if self._mark_entered(names.values(), self._marked_in_story):
+            text, kind = f"{text} (entered)", "" if kind == "routine" else kind
         self._flush_totals(named[0].id)
         part = Event(text, about=tuple(names), names=tuple(names.values()), kind=kind)
         self.new_story_parts.append(part)

@@ -75,6 +75,9 @@ class Roller(Struct, dict=True):
                 return self._clamp(-self._evaluate(of, round_up))
             case Operation(left, "*", right) if self.values:
                 return self._multiply_lazily(left, right, round_up)
+            case Operation(Pool(count, sides), "=", Number(n)) if count < n < count * sides:
+                # Neither the lowest dice nor the highest meet it, so a trial must be told of it.
+                return int(self._roll_pool(count, sides, perils=(n, count)) == n)
             case Operation(left, sign, right):
                 a, b = self._evaluate(left, round_up), self._evaluate(right, round_up)
                 if round_up and sign == "/":
@@ -99,8 +102,8 @@ class Roller(Struct, dict=True):
         factor = self._evaluate(first, round_up)
         return factor and self._clamp(factor * self._evaluate(second, round_up))
 
-    def _roll_pool(self, count: int, sides: int) -> int:
-        throw = Throw(count, sides, self.why, source=f"{count}d{sides}")
+    def _roll_pool(self, count: int, sides: int, perils: tuple[int, ...] = ()) -> int:
+        throw = Throw(count, sides, self.why, perils=perils, source=f"{count}d{sides}")
         faces = self.dice.roll(throw, sum)
         self._rolls.append(PoolRoll(throw, faces))
         return self._clamp(sum(faces))

@@ -29,7 +29,7 @@ class EnteredFaces(Faces):
 class Throw(Struct, frozen=True):
     """A request to roll dice. `note` is a hint for real dice, and `by_bot` rules real dice out.
 
-    For a roll on a table, `perils` has a face for each row that might do harm.
+    `perils` are the totals that a trial must try, such as one for each harmful row of a table.
     """
 
     count: int
@@ -106,6 +106,7 @@ class RecordingDice:
         self._dice, self._earlier = dice, earlier_rolls
         self._bot_has_rolled = False
         self.rolls: list[Roll] = []
+        self.entered_for = Counter[str]()  # how many rolls were typed in, by `Throw.whose`
 
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
         # Asking the table replays the move, which would roll the bot's dice again.
@@ -121,6 +122,7 @@ class RecordingDice:
             faces = self._dice.roll(throw, judge)
             roll = Roll(throw.sides, tuple(faces), isinstance(faces, EnteredFaces))
         self.rolls.append(roll)
+        self.entered_for[throw.whose] += roll.entered
         return roll.faces
 
 
@@ -141,7 +143,7 @@ class LabelledDice(Struct, frozen=True):
 
 
 class _RiggedDice:
-    """`Dice` at their lowest or highest, which land on one of the `perils` of every table."""
+    """`Dice` at their lowest or highest, which land on one of a throw's `perils` if it has any."""
 
     def __init__(self, high_d20: bool, high: bool, peril: int) -> None:
         self._high_d20, self._high, self._peril = high_d20, high, peril
@@ -150,7 +152,8 @@ class _RiggedDice:
     def roll(self, throw: Throw, judge: Judge = tuple) -> Faces:
         self.thrown.append(throw)
         if throw.perils:
-            return (throw.perils[self._peril % len(throw.perils)],)
+            face, extra = divmod(throw.perils[self._peril % len(throw.perils)], throw.count)
+            return (face + 1,) * extra + (face,) * (throw.count - extra)
         high = self._high_d20 if throw.sides == 20 else self._high
         return (throw.sides if high else 1,) * throw.count
 

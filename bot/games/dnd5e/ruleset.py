@@ -69,6 +69,7 @@ class RestRules5e(PlannedRest, RestRules[Sheet, Progress, Turn5e]):
     lost_by_finish = statuses.lost_by_finish
     summary_footer = ending.summary_footer
     start_of = correcting.start_of
+    could_have_begun = correcting.could_have_begun
     corrected = correcting.corrected
     correct = correcting.correct
     begin = staticmethod(request.begin)

@@ -161,6 +161,8 @@ def _as_before_rest(turn: Turn, character: Character, values: Values) -> _Update
     is_out = began.dead or (typed_0 and turn.sheets.condition(began).down)
     if began != beginning.sheet and (is_out or turn.sheets.condition(began) is Condition.DYING):
         return None
+    if not turn.game.rest.could_have_begun(character, began):
+        return None
     falls = values[FELL].now if FELL in values else None
     return _Update(character, now_only, began, falls, of_hp="HP" in earlier)
 

@@ -135,14 +135,16 @@ def summary(turn: Turn, news: Sequence[str]) -> Card:
     campaign, rest = turn.campaign, turn.rest
     span = f"{turn.ruleset.clock.time(rest.began)} → {turn.ruleset.clock.time(campaign.clock)}"
     buttons = [
-        *turn.sheets.emergency_buttons(campaign.in_camp),
         *turn.game.summary_buttons(rest.id),
         Button("Update HP", actions.UpdateHP(as_of=rest.began)),
+        Button("Details", actions.Details(rest.id)),
     ]
+    # These take only the room that is left, since the board and a fall's card have them too.
+    urgent = turn.sheets.emergency_buttons(campaign.in_camp)[: MOST_BUTTONS - len(buttons)]
     return Card(
         f"🌅 {turn.game.rest.name()} finished",
         [span, *news, *_woken_line(turn.game, rest), *character_lines(turn.game, RestView())],
-        controls=[[*buttons[: MOST_BUTTONS - 1], Button("Details", actions.Details(rest.id))]],
+        controls=[[*urgent, *buttons]],
         footer=turn.game.rest.summary_footer(),
         tone="good",
     )

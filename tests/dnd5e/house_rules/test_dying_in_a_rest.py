@@ -179,6 +179,50 @@ async def test_the_log_of_a_skip_has_each_save_or_counts_those_that_do_not_fit(w
     assert "And 4 more rolls" in await t.do(t.gm, "log")  # 97 lines, of which one is the total
 
 
+@pytest.mark.parametrize("roll", ["1d6 = 3", "2d6 = 7"])
+async def test_a_harm_that_needs_middling_dice_is_warned_of(world, roll):
+    t = await table_at(world, f'[[rules]]\nwhen = "dawn"\nif = "{roll}"\nhp = -3')
+    assert "Mira would start dying" in await t.do(t.gm, "time skip", days=1)
+    await t.do(t.gm, "rest", kind="long")
+    assert WARNING in t.card_text
+
+
+async def test_hp_from_which_the_dawn_would_have_felled_them_can_only_be_current(world):
+    t = await table_at(world, f'use = ["safe-havens", "exhaustion-at-0"]\n{COLD}', "22:00")
+    await t.adjust("Mira", hp=20)
+    await t.rest("camp")
+    asked = await t.do(t.ann, "hp", value="3")
+    assert asked.buttons == ["Now", "Cancel"] and "/undo rest" in asked
+    await t.do(t.ann, "hp", value="4")
+    assert (t["Bran"].hp, t["Bran"].exhaustion) == (4 - 3, 0)
+
+
+async def test_a_fall_that_a_correction_owes_to_a_rule_sets_off_no_other(world):
+    rules = 'use = ["exhaustion-at-0"]\n[[rules]]\nwhen = "rest:short"\nhp = -3'
+    t = await table_at(world, rules, "12:00")
+    await t.adjust("Mira", hp=33)
+    await t.rest("short")
+    await t.press(t.gm, t.card, "Finish")
+    asked = await t.submit(t.ann, await t.press(t.ann, t.card, "Update HP"), "Bran: HP 2/44")
+    await t.press(t.ann, asked, "Before the rest")
+    assert (t["Bran"].dying, t["Bran"].exhaustion) == (True, 0)
+
+
+async def test_a_summary_keeps_its_own_buttons_when_someone_is_dying(world):
+    t = await table_at(world, f'death_saves = "secret"\nuse = ["rations"]\n{COLD}', "20:00")
+    await t.rest("long")
+    assert t.card_buttons == ["Death save", "First aid", "Next night", "Update HP", "Details"]
+
+
+@pytest.mark.real_bot
+async def test_real_dice_at_dawn_are_marked_for_each_character(world):
+    t = await table_at(world, 'dice = "table"\n[[rules]]\nwhen = "dawn"\nsave = 12\nhp = -1')
+    await t.do(t.gm, "rest", kind="long")
+    await t.submit(t.gm, await t.press(t.gm, t.card, "Approve"), "15", "16")
+    assert t.card_text.count("passed (entered)") == 2
+    assert (await t.press(t.gm, t.card, "Details")).text.count("entered from the table") == 2
+
+
 async def test_a_camp_stops_too(world):
     t = await table_at(world, f'use = ["safe-havens"]\n{COLD}')
     await t.rest("camp")

@@ -115,6 +115,15 @@ def _compute_correction(
     return _Corrected(new, sheet, progress, fired, old_sleep, new_sleep, over_max)
 
 
+def could_have_begun(rest: OpenRest, character: Character5e, began: Sheet) -> bool:
+    """Return False if a rule would have felled them in its hours, which stops a rest for all."""
+    if not rest.house.rules:
+        return True
+    correction = Correction(began, falls=0, of_hp=True)
+    sleep = _compute_correction(rest, character, correction, MIDDLING_DICE).progress.sleep
+    return not (sleep and sleep.on_waking.dying)
+
+
 def corrected(rest: OpenRest, character: Character5e, correction: Correction[Sheet]) -> Sheet:
     """Return the sheet that a correction would leave, for a preview. No die is rolled."""
     return _compute_correction(rest, character, correction, MIDDLING_DICE).sheet
@@ -141,7 +150,9 @@ def correct(
     was, now = rest.members[character.id].before, character.sheet
     found = _compute_correction(rest, character, correction, turn.dice(character))
     sheet, fired = found.sheet, list(found.fired)
-    if sheet.down != now.down:
+    # With no damage in the rest, a fall is the doing of a rule, and so sets off no other.
+    took_damage = found.progress.sleep and found.progress.sleep.damage
+    if sheet.down != now.down and (now.down or took_damage):
         scene = replace(consequences.scene_for(turn, character), house=rest.house)
         sheet, later = events.run_event_rules(sheet, events.events_between(now, sheet), scene)
         fired += later
