@@ -38,8 +38,7 @@ async def finish_erasures(store: Store, queued: Sequence[int]) -> None:
             await erasure.finish(store, campaign)
         except StoreError as error:
             failure = error
-    async with store.session() as db:
-        await db.checkpoint()
+    await store.in_session(Session.checkpoint)
     if failure:
         raise failure
 
@@ -70,20 +69,15 @@ async def build_notices(store: Store, erasures: Iterable[FinishedErasure]) -> Re
 
 async def finish_interrupted(store: Store) -> None:
     """Finish every queued erasure, such as one that a restart cut short."""
-    async with store.session() as db:
-        queued = await erasure.campaigns_being_erased(db)
-    if queued:
+    if queued := await store.in_session(erasure.campaigns_being_erased):
         await finish_erasures(store, queued)
 
 
 async def announce_finished(store: Store, post: Callable[[Reply], Awaitable[None]]) -> None:
     """Announce finished erasures in their channels. If `post` raises, the next call tries again."""
-    async with store.session() as db:
-        erasures = await erasure.start_announcing(db)
-    for finished in erasures:
+    for finished in await store.in_session(erasure.start_announcing):
         await post(await build_notices(store, [finished]))
-        async with store.session() as db:
-            await erasure.mark_announced(db, finished)
+        await store.in_session(erasure.mark_announced, finished)
 
 
 async def reapply_ledger(store: Store, ledger_of: Path) -> int:
@@ -129,7 +123,6 @@ class Presence:
 async def sweep_servers(store: Store, member_of: Collection[int]) -> int:
     """Note which servers the bot has left, then delete and count those past `GRACE_DAYS`."""
     now = int(time.time())
-    async with store.session() as db:
-        # A server that is first missed now may play for an hour before that is noted again.
-        await removal.reconcile_departures(db, member_of, now + _PRESENCE_SECONDS)
+    # A server that is first missed now may play for an hour before that is noted again.
+    await store.in_session(removal.reconcile_departures, member_of, now + _PRESENCE_SECONDS)
     return await removal.delete_departed_servers(store, now - GRACE_DAYS * backups.DAY)

@@ -140,8 +140,7 @@ async def suggest_options(
     if subject == "ruleset":
         titles = {key: ruleset.title for key, ruleset in store.rulesets.items()}
         return autocomplete.matching(autocomplete.label_choices(titles), typed)
-    async with store.session() as db:
-        record = (await Job.load(db, caller)).record_or_none
+    record = (await store.in_session(Job.load, caller)).record_or_none
     if record is None:
         return []
     return autocomplete.suggest(record.game, actor_in(record, caller), subject, typed, others)

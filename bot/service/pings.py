@@ -95,8 +95,7 @@ async def find_due_ping(
 
 
 async def pings_of_ended_rests(store: Store, record: Record) -> list[PostedPing]:
-    async with store.session() as db:
-        standing = await posts.standing_pings(db, record.id)
+    standing = await store.in_session(posts.standing_pings, record.id)
     return [ping for rest in standing if rest != stamp_of(record).rest for ping in standing[rest]]
 
 

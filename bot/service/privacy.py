@@ -125,8 +125,7 @@ async def _finish_and_announce(store: Store, queued: Sequence[int]) -> Reply:
     """Finish a queued erasure and announce it. If that fails, the host's timers do both later."""
     try:
         await erasing.finish_erasures(store, queued)
-        async with store.session() as db:
-            finished = await erasure.take_unannounced(db, queued)
+        finished = await store.in_session(erasure.take_unannounced, queued)
         reply = await erasing.build_notices(store, finished)
     except (Stopping, StoreError) as error:
         logger.warning("An erasure will be finished later: %s", error)

@@ -119,8 +119,7 @@ class Service:
         """Preview a character file. It is fetched and read without the lock, and is not kept."""
 
         async def preview() -> Reply:
-            async with self.store.session() as db:
-                job = await Job.load(db, caller)
+            job = await self.store.in_session(Job.load, caller)
             read = job.record.ruleset.file_reader()
             async with self._character_files.file(caller.guild, upload) as data:
                 action = await self.store.slow_work.run("characters", partial(read, data, name))
@@ -135,8 +134,7 @@ class Service:
         """Preview a house rules file, unless other options came too. `form` is its form's id."""
 
         async def preview() -> Reply:
-            async with self.store.session() as db:
-                (await Job.load(db, caller)).require_gm("change the house rules")
+            (await self.store.in_session(Job.load, caller)).require_gm("change the house rules")
             if not is_only_option:
                 raise Refusal("Give a file, or a name and a value, but not both at once.")
             action = LoadRules(await upload.read_text(MAX_RULES_FILE))
@@ -210,8 +208,7 @@ class Service:
         stamp = reply.stamp
         if not reply.rest or reply.rest.card is not rest_card.NOT_YET:
             return reply
-        async with self.store.session() as db:
-            record = await campaigns.by_id(db, stamp.guild, stamp.campaign)
+        record = await self.store.in_session(campaigns.by_id, stamp.guild, stamp.campaign)
         drawn = record and await replies.rest_card_reply(self.store, record)
         if not (drawn and drawn.rest):
             return reply
@@ -228,8 +225,7 @@ class Service:
         caller = await sharing.look_up_access(self.store, caller, action)
         try:
             if slow:
-                async with self.store.session() as db:
-                    record = (await admit(db, caller, ticket, self._dice)).record
+                record = (await self.store.in_session(admit, caller, ticket, self._dice)).record
                 dice = tickets.dice_for(record, ticket, dice)
                 work = partial(_apply_move, caller, record, ticket, dice)
                 queue = (caller.guild, "forecasts") if action.forecasts else caller.guild

@@ -90,8 +90,7 @@ async def look_up_access(store: Store, caller: Caller, action: Action) -> Caller
     concerns_all = isinstance(action, ShowConfig | ClearRejoined)
     if not (caller.admin and caller.check_access and (number or concerns_all)):
         return caller
-    async with store.session() as db:
-        links = await campaigns.links_in_guild(db, caller.guild)
+    links = await store.in_session(campaigns.links_in_guild, caller.guild)
     channels = list({link.channel for link in links if number in (None, link.campaign)})
     access = await asyncio.gather(*map(caller.check_access, channels))
     return replace(caller, access=dict(zip(channels, access, strict=True)))

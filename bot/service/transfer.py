@@ -69,8 +69,7 @@ def _build_export(connection: Any, store: Store, record: Record) -> tuple[bytes,
 
 
 async def _load_for_export(store: Store, caller: Caller) -> Record:
-    async with store.session() as db:
-        job = await Job.load(db, caller)
+    job = await store.in_session(Job.load, caller)
     job.require_gm("export the campaign")
     return job.record
 

@@ -71,8 +71,7 @@ async def _approve_request(
     while record and _needs_no_approval(record) and stamp_of(record).rest == stamp_of(request).rest:
         if reply := await _play_and_save(store, dice, budget, record, unattended.approve):
             return reply
-        async with store.session() as db:
-            record = await campaigns.by_id(db, request.guild, request.id)
+        record = await store.in_session(campaigns.by_id, request.guild, request.id)
     return None
 
 
@@ -132,8 +131,7 @@ async def begin_rests_needing_no_gm(
             if reply.rest and stamp_of(now).rest == now.revision:  # this change asked for the rest
                 return await _begin_new_request(store, dice, budget, reply)
             if begun := await _begin_held_up_request(store, dice, budget, before, now):
-                async with store.session() as db:
-                    channel = await _rest_channel(db, now)
+                channel = await store.in_session(_rest_channel, now)
                 if channel:
                     reply = replace(reply, follow_ups=(*reply.follow_ups, (channel, begun)))
     except StoreError as error:  # the change has been saved, and must be shown
@@ -193,8 +191,7 @@ class Timers:
 
         A server's task that takes over `wait` seconds carries on, and a later call gets its result.
         """
-        async with self._store.session() as db:
-            due = await journal.find_overdue_rests(db, now)
+        due = await self._store.in_session(journal.find_overdue_rests, now)
         for guild, rows in groupby(sorted(due, key=itemgetter(0)), itemgetter(0)):
             if guild not in self._tasks:
                 work = self._finish_in_guild(guild, [id for _, id in rows], post, now)

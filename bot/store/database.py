@@ -3,10 +3,10 @@
 import asyncio
 import sqlite3
 import threading
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, TypeVarTuple
 from weakref import WeakValueDictionary
 
 import aiosqlite
@@ -35,6 +35,7 @@ _CAUSE_AND_ADVICE = {
 _OLDEST_SQLITE = (3, 38)
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 Rulesets = Mapping[str, Ruleset]  # by key
 
 RESTARTING = "I am restarting, and nothing was changed. Try again in a moment."
@@ -159,7 +160,7 @@ class Session:
         rows = await self.run(sql, *values)
         return rows[0][0] if rows else None
 
-    async def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+    async def run_many(self, sql: str, rows: Iterable[tuple[object, ...]]) -> None:
         await self._db.executemany(sql, rows)
 
     @asynccontextmanager
@@ -215,6 +216,11 @@ class Store:
 
     def session(self) -> Session:
         return Session(self, self._db, self._lock)
+
+    async def in_session(self, work: Callable[[Session, *Ts], Awaitable[T]], *arguments: *Ts) -> T:
+        """Call `work(session, *arguments)`, holding the lock for that call alone."""
+        async with self.session() as db:
+            return await work(db, *arguments)
 
     async def checkpoint_if_idle(self) -> None:
         """Checkpoint if nothing was written since the last call, so a crash leaves no WAL data."""

@@ -219,8 +219,7 @@ async def finish(store: Store, campaign: int) -> None:
     """Carry out the campaign's queued erasures, oldest first."""
     while True:
         async with store.batch():
-            async with store.session() as db:
-                progress = await _start_or_resume_oldest(db, campaign)
+            progress = await store.in_session(_start_or_resume_oldest, campaign)
             if progress is None:
                 return
             rows, earlier = await store.read(_scrub_batch, progress)

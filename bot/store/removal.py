@@ -118,6 +118,5 @@ async def delete_departed_servers(store: Store, left_before: int) -> int:
             await remove_departure(db, guild)
         purged += 1
     await delete_hidden(store)
-    async with store.session() as db:
-        await db.checkpoint()
+    await store.in_session(Session.checkpoint)
     return purged
