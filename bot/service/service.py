@@ -167,11 +167,7 @@ class Service:
 
     async def _press(self, caller: Caller, ticket: Ticket, answers: Sequence[str] | None) -> Reply:
         """Handle a pressed ticket with any answers from its menu or form."""
-        answered: Ticket | Reply = ticket
-        if answers is not None and ticket.dice_wanted:
-            answered = tickets.read_dice(ticket, answers, self.tickets.pack)
-        elif answers is not None:
-            answered = replace(ticket, move=replace(ticket.move, answers=tuple(answers)))
+        answered = self.tickets.add_answers(ticket, answers)
         reply = answered if isinstance(answered, Reply) else await self._handle(caller, answered)
         if ticket.stamp and isinstance(ticket.move.action, Offered):
             return replace(reply, pressed_offer=(ticket.stamp, ticket.move.action))
@@ -258,14 +254,14 @@ class Service:
             reply = replace(reply, stamp=stamp_of(record))
             reply = await guidance.with_whereabouts(reply, self.store, record, caller, why)
         except ShowForm as fill:
-            form_id = self.tickets.pack_form(ticket.to_form_ticket(fill.move, stamp_of(record)))
+            form_id = self.tickets.pack_form(ticket, fill.move, stamp_of(record))
             return Reply(None, stamp_of(record), form=fill.form, ticket=form_id)
         except DiceWanted as stop:
             assert record
             play = partial(_apply_move, caller, record, ticket)
             find_throws = partial(real_dice.predict_throws, play, ticket.move.entered)
             throws = await self.store.slow_work.run(caller.guild, find_throws, budget)
-            return tickets.ask_for_dice(record, ticket, stop, throws, self.tickets.pack)
+            return self.tickets.ask_for_dice(stamp_of(record), ticket, stop, throws)
         reply = replace(reply, needs_member=ChannelVisibility.UNKNOWN in caller.access.values())
         return _note_typed_commands(reply, ticket, record)
 

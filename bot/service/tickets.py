@@ -4,7 +4,7 @@ import re
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -21,7 +21,7 @@ from bot.engine.refusal import Refusal
 from bot.engine.ruleset import Ruleset
 from bot.engine.settings import DICE
 from bot.play.moves import actions_of
-from bot.service.caller import Caller, Stamp, stamp_of
+from bot.service.caller import Caller, Stamp
 from bot.service.replies import Reply
 from bot.store.campaigns import Record, as_json
 
@@ -65,11 +65,6 @@ class Ticket(Struct, frozen=True):
         """Return whether a later press means "do it again", as a button with no answers may."""
         move = self.move
         return move.action.uses_up == "button" and move == Move(move.action, entered=move.entered)
-
-    def to_form_ticket(self, move: Move, now: Stamp) -> "Ticket":
-        """Return the ticket of a form for `move`, stamped `now` if the button is reusable."""
-        stamp = now if self.reusable else self.stamp or now
-        return Ticket(move, stamp, self.on_rest_card, reusable=self.reusable)
 
 
 def _is_reusable(ticket: Ticket) -> bool:
@@ -179,9 +174,11 @@ class Tickets:
         move = Move(move) if isinstance(move, Action) else move
         return self.pack(Ticket(move, stamp, on_rest_card))
 
-    def pack_form(self, ticket: Ticket) -> str:
-        """Return a new id for a form. A phone always shows the form it first saw under an id."""
-        nonce = f"{secrets.token_urlsafe(3)}~"
+    def pack_form(self, opener: Ticket, move: Move, now: Stamp) -> str:
+        """Return the id of a form for `move`, stamped `now` if its opener is a reusable button."""
+        stamp = now if opener.reusable else opener.stamp or now
+        ticket = Ticket(move, stamp, opener.on_rest_card, reusable=opener.reusable)
+        nonce = f"{secrets.token_urlsafe(3)}~"  # a phone shows the form it first saw under an id
         return nonce + self.pack(ticket, _MAX_ID_LENGTH - len(nonce))
 
     def expire(self) -> None:
@@ -219,8 +216,27 @@ class Tickets:
         reusable = _is_reusable(ticket)
         return replace(ticket, stamp=stamp, press_key=key, reusable=reusable, message=message)
 
+    def ask_for_dice(
+        self, now: Stamp, ticket: Ticket, stop: DiceWanted, throws: tuple[Throw, ...]
+    ) -> Reply:
+        """Return a form for the real dice that the move stopped for, and any sure to follow."""
+        form = real_dice.build_dice_form(throws, stop, ticket.mistyped)
+        again = replace(ticket, stamp=ticket.stamp or now, dice_wanted=throws, mistyped=())
+        return Reply(None, now, form=form, ticket=self.pack(again))
 
-Pack = Callable[[Ticket], str]
+    def add_answers(self, ticket: Ticket, answers: Sequence[str] | None) -> Ticket | Reply:
+        """Return the ticket with any answers or typed dice, or after a typo a reply to retry."""
+        move = ticket.move
+        if answers is None:
+            return ticket
+        if not ticket.dice_wanted:
+            return replace(ticket, move=replace(move, answers=tuple(answers)))
+        try:
+            entered = move.entered + real_dice.read_faces(ticket.dice_wanted, answers)
+        except Refusal as mistake:
+            card = Card("Check the dice", str(mistake).splitlines(), private=True)
+            return Reply(card, ticket=self.pack(replace(ticket, mistyped=tuple(answers))))
+        return replace(ticket, move=replace(move, entered=entered), dice_wanted=(), mistyped=())
 
 
 def dice_for(record: Record, ticket: Ticket, bot_dice: Dice) -> Dice:
@@ -238,25 +254,6 @@ def note_unused_dice(outcome: Outcome, dice: Dice) -> Outcome:
     card = outcome.card or Card("")
     lines = [*card.lines, f"✍️ Entered, but not used as things turned out: {rolls}."]
     return replace(outcome, card=replace(card, lines=lines), place=Placement.MESSAGE)
-
-
-def ask_for_dice(
-    record: Record, ticket: Ticket, stop: DiceWanted, throws: tuple[Throw, ...], pack: Pack
-) -> Reply:
-    """Return a form for the real dice that the move stopped for, and any sure to follow."""
-    form = real_dice.build_dice_form(throws, stop, ticket.mistyped)
-    again = replace(ticket, stamp=ticket.stamp or stamp_of(record), dice_wanted=throws, mistyped=())
-    return Reply(None, stamp_of(record), form=form, ticket=pack(again))
-
-
-def read_dice(ticket: Ticket, answers: Sequence[str], pack: Pack) -> Ticket | Reply:
-    """Return the ticket with the typed dice added or, after a typo, a reply to try again."""
-    try:
-        entered = ticket.move.entered + real_dice.read_faces(ticket.dice_wanted, answers)
-    except Refusal as mistake:
-        card = Card("Check the dice", str(mistake).splitlines(), private=True)
-        return Reply(card, ticket=pack(replace(ticket, mistyped=tuple(answers))))
-    return replace(ticket, move=replace(ticket.move, entered=entered), dice_wanted=(), mistyped=())
 
 
 def _with_entered_dice(button: Button, entered: Entered) -> Button:

@@ -48,10 +48,7 @@ class DirectService(StandIn):
 
     async def press(self, caller, text, message, answers):
         ticket = self.tickets.unpack_press(text, caller, message)
-        if answers is not None and ticket.dice_wanted:
-            ticket = tickets.read_dice(ticket, answers, self.tickets.pack)
-        elif answers is not None:
-            ticket = replace(ticket, move=replace(ticket.move, answers=tuple(answers)))
+        ticket = self.tickets.add_answers(ticket, answers)
         return ticket if isinstance(ticket, Reply) else self._handle(caller, ticket)
 
     async def preview_character(self, caller, upload, name):
@@ -81,13 +78,13 @@ class DirectService(StandIn):
         except Ask as ask:
             reply = Reply(ask.card, stamp)
         except ShowForm as fill:
-            form = self.tickets.pack_form(ticket.to_form_ticket(fill.move, stamp))
+            form = self.tickets.pack_form(ticket, fill.move, stamp)
             reply = Reply(None, stamp, form=fill.form, ticket=form)
         except DiceWanted as stop:
             throws = real_dice.predict_throws(
                 partial(_apply, caller, record, ticket), ticket.move.entered
             )
-            reply = tickets.ask_for_dice(record, ticket, stop, throws, self.tickets.pack)
+            reply = self.tickets.ask_for_dice(stamp, ticket, stop, throws)
         states = [each.state for each in (record, *reply.changed)]
         reply = replace(reply, slash_words=replies.find_slash_words(*states, move=ticket.move))
         return reply if reply.changed else tickets.keep_or_report_dice(reply, ticket.move.entered)
