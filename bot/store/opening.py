@@ -20,13 +20,13 @@ logger = logging.getLogger("respite")
 _APPLICATION_ID = int.from_bytes(b"RSPT")
 
 
-def read_format(db: sqlite3.Connection, newest: int) -> int:
+def read_format(db: sqlite3.Connection) -> int:
     """Return the format number, or 0 if empty. Refuse another program's file, or a newer one."""
     (found,) = db.execute("PRAGMA user_version").fetchone()
     (application,) = db.execute("PRAGMA application_id").fetchone()
     if application != _APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_schema").fetchone():
         raise StoreError("that file is another program's database", "name a Respite database")
-    if found > newest:
+    if found > len(MIGRATIONS):
         raise StoreError("the database is from a newer version of Respite", "upgrade Respite")
     return int(found)
 
@@ -68,49 +68,48 @@ def read_migrations(root: Path) -> tuple[str, ...]:
 MIGRATIONS = read_migrations(Path(__file__).with_name("migrations"))
 
 
-def migrate(path: Path, rulesets: Rulesets, migrations: Sequence[str]) -> bool:
-    """Create the file, or back it up and upgrade it all or nothing. Return whether it is new."""
+def migrate(path: Path, rulesets: Rulesets) -> None:
+    """Create the file, or back it up and upgrade it all or nothing."""
     version = 0
     if path.exists():
         # Asked first: opening it would leave read-only side files, which outlast a chmod.
         if not os.access(path, os.W_OK):
             raise StoreError(*READ_ONLY)
         with database.connect_directly(path) as db:
-            version = read_format(db, len(migrations))
+            version = read_format(db)
             database.require_intact(db)
     if version == 0 and any(backups.folder(path).glob("*.db")):
         raise StoreError(
             f"the database {path} is {'empty' if path.exists() else 'missing'}, but has backups",
             f"{RESTORE_ADVICE}, or move {backups.folder(path)} away to start afresh",
         )
-    if 0 < version < len(migrations):
+    if 0 < version < len(MIGRATIONS):
         backups.make_backup(path, "before-upgrade")
     with database.connect_directly(path, "rwc") as db:
         db.execute("PRAGMA journal_mode = WAL")
-        if version < len(migrations):
-            begin_upgrade(db, rulesets, migrations, version)
+        if version < len(MIGRATIONS):
+            begin_upgrade(db, rulesets, version)
             if fault := next(find_faults(db, rulesets), None):
                 raise StoreError(
                     f"the upgrade was abandoned because {fault}",
                     "the data is as it was, so run the previous version and report this",
                 )
             db.commit()
-    return version == 0
+    if version == 0:
+        logger.info("Created a new database at %s", path)
 
 
-def begin_upgrade(
-    db: sqlite3.Connection, rulesets: Rulesets, migrations: Sequence[str], done: int
-) -> None:
+def begin_upgrade(db: sqlite3.Connection, rulesets: Rulesets, done: int) -> None:
     """Run the migrations after format `done`, leaving the caller to check them and commit."""
     db.execute("PRAGMA secure_delete = ON")  # or a later erasure would miss what is rewritten
     db.execute("BEGIN IMMEDIATE")
-    for version, script in enumerate(migrations[done:], done + 1):
+    for version, script in enumerate(MIGRATIONS[done:], done + 1):
         for statement in _statements(script):
             db.execute(statement)
         if version == 5:
             upgrade_database(db, rulesets, done)
     db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-    db.execute(f"PRAGMA user_version = {len(migrations)}")
+    db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
 def _statements(script: str) -> Iterator[str]:
@@ -125,14 +124,11 @@ def _statements(script: str) -> Iterator[str]:
 
 
 @asynccontextmanager
-async def open_store(
-    path: Path, rulesets: Sequence[Ruleset], migrations: Sequence[str] = MIGRATIONS
-) -> AsyncIterator[database.Store]:
+async def open_store(path: Path, rulesets: Sequence[Ruleset]) -> AsyncIterator[database.Store]:
     """Open the database, upgraded if need be, or raise `StoreError` and leave the file as it is."""
     by_key = {ruleset.key: ruleset for ruleset in rulesets}
     with database.sole_writer(path):
-        if migrate(path, by_key, migrations):
-            logger.info("Created a new database at %s", path)
+        migrate(path, by_key)
         logger.info("Your games are in %s", path)
         async with database.connect(path, by_key) as store:
             yield store

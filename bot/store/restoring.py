@@ -15,7 +15,7 @@ from bot.store.database import RESTORE_ADVICE, Rulesets, StoreError
 def read_format_number(path: Path) -> int:
     """Return the file's format number. Raise `StoreError` unless it is a usable database."""
     with database.connect_directly(path) as db:
-        version = opening.read_format(db, len(opening.MIGRATIONS))
+        version = opening.read_format(db)
     if version == 0:
         raise StoreError(f"the file {path} is empty", "check the name, and RESPITE_DB")
     return version
@@ -35,7 +35,7 @@ def _make_upgraded_copy(path: Path, to: Path, rulesets: Rulesets, anyway: bool =
     version = read_format_number(path)
     backups.copy(path, to)
     with database.connect_directly(to, "rw") as db:
-        opening.begin_upgrade(db, rulesets, opening.MIGRATIONS, version)
+        opening.begin_upgrade(db, rulesets, version)
         faults = opening.sqlite_faults(db) if anyway else opening.find_faults(db, rulesets)
         campaigns = _count_campaigns_if_valid(db, faults)
         db.commit()

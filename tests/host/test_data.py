@@ -104,11 +104,9 @@ def snapshot(path):
         return [*connection.iterdump(), *connection.execute("PRAGMA user_version").fetchone()]
 
 
-async def test_a_migration_follows_a_backup_and_can_rewrite_the_json_in_rows(db):
-    async with (
-        open_store(db, RULESETS, [*opening.MIGRATIONS, SHIFT_CLOCK]) as store,
-        store.session() as session,
-    ):
+async def test_a_migration_follows_a_backup_and_can_rewrite_the_json_in_rows(db, monkeypatch):
+    monkeypatch.setattr(opening, "MIGRATIONS", [*opening.MIGRATIONS, SHIFT_CLOCK])
+    async with open_store(db, RULESETS) as store, store.session() as session:
         ((state, _),) = await session.run("SELECT state, motto FROM campaign WHERE id = 2")
         ((before,),) = await session.run(
             "SELECT before FROM journal WHERE campaign = 2 AND seq = 2"
@@ -125,9 +123,12 @@ async def test_a_migration_follows_a_backup_and_can_rewrite_the_json_in_rows(db)
         ("UPDATE journal SET before = '[{}]' WHERE before NOTNULL", StoreError),
     ],
 )
-async def test_migrations_that_fail_or_leave_unreadable_json_change_nothing(db, bad, error):
+async def test_migrations_that_fail_or_leave_unreadable_json_change_nothing(
+    db, bad, error, monkeypatch
+):
+    monkeypatch.setattr(opening, "MIGRATIONS", [*opening.MIGRATIONS, SHIFT_CLOCK, bad])
     with pytest.raises(error):
-        async with open_store(db, RULESETS, [*opening.MIGRATIONS, SHIFT_CLOCK, bad]):
+        async with open_store(db, RULESETS):
             pass
     assert snapshot(db) == snapshot(FORMAT_1)
 

@@ -62,7 +62,7 @@ def few_weeks(patch_session):
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory):
     path = tmp_path_factory.mktemp("empty") / "respite.db"
-    opening.migrate(path, BY_KEY, opening.MIGRATIONS)
+    opening.migrate(path, BY_KEY)
     return path
 
 
@@ -73,7 +73,7 @@ def upgraded(tmp_path_factory):
     @cache
     def upgrade(old):
         path = Path(shutil.copy(old, tmp_path_factory.mktemp("upgraded")))
-        opening.migrate(path, BY_KEY, opening.MIGRATIONS)
+        opening.migrate(path, BY_KEY)
         return path
 
     return upgrade
