@@ -11,7 +11,7 @@ from functools import partial
 from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Raw, Struct
+from msgspec import Meta, Raw, Struct, ValidationError
 from msgspec.structs import replace
 
 from bot.engine import budget, validation
@@ -150,6 +150,7 @@ class CheckedExport(Struct):
     """A checked export, apart from its history. The record is that of a hidden campaign."""
 
     record: Record
+    exported: Campaign  # the state before any upgrade, from which the file's history leads back
     owners: dict[int, int | None] = {}
     users: set[int] = set()
     # If it is of an older format: what its JSON needs, and what its GM is to be told.
@@ -161,10 +162,6 @@ class CheckedExport(Struct):
         self.users |= history.users_in(state)
         for id, character in state.characters.items():
             self.owners.setdefault(id, character.owner)
-
-
-class _InvalidExport(Exception):
-    """Raised with what is wrong with an export that could be read."""
 
 
 def _split_fields(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
@@ -203,7 +200,7 @@ def _read_header(data: bytes, oldest_first: Spool) -> ExportHeader:
             "newer Respite. Ask whoever hosts the bot to upgrade it."
         )
     if fields.pop("history", None) != Raw(b"[]"):
-        raise _InvalidExport("it has no history")
+        raise ValidationError("it has no history")
     return msgspec.json.decode(msgspec.json.encode(fields), type=ExportHeader)
 
 
@@ -213,15 +210,15 @@ def _require_room_to_grow(stored: bytes) -> None:
     A number above what a clock can hold is a user id, since the types allow nothing else.
     """
     if len(stored) > _MAX_STATE:
-        raise _InvalidExport("its campaign is too large")
+        raise ValidationError("its campaign is too large")
     for digits in filter(None, _STRING_OR_NUMBER.findall(stored)):
         if MAX_COUNT < int(digits) <= 2**40:
-            raise _InvalidExport(f"a time or count of {int(digits):,} leaves no room to play on")
+            raise ValidationError(f"a time or count of {int(digits):,} leaves no room to play on")
 
 
 def _raise_first_fault(faults: Iterator[str], where: str = "") -> None:
     if fault := next(faults, None):
-        raise _InvalidExport(where + fault)
+        raise ValidationError(where + fault)
 
 
 def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
@@ -249,11 +246,12 @@ def _decode_and_check_state(head: ExportHeader, rulesets: Rulesets) -> CheckedEx
     upgraded = upgrade.upgrade_state(ruleset, head.version, state)
     _raise_first_fault(validation.find_campaign_problems(ruleset, upgraded, head.revision))
     if head.undo_to > head.revision:
-        raise _InvalidExport("its undo history is out of order")
+        raise ValidationError("its undo history is out of order")
     if any(id > head.revision for id in head.owners):
-        raise _InvalidExport("it has an owner for a character who is not there")
-    record = Record(0, HIDDEN_GUILD, ruleset, state, revision=head.revision)
-    found = CheckedExport(record, changes=changes, news=news)
+        raise ValidationError("it has an owner for a character who is not there")
+    record = Record(0, HIDDEN_GUILD, ruleset, upgraded, revision=head.revision)
+    news += upgrade.rules_news(ruleset, head.version, state)
+    found = CheckedExport(record, state, changes=changes, news=news)
     found.note_people(state)
     found.owners = {**head.owners, **found.owners}
     found.users.update(head.owners.values())
@@ -272,8 +270,8 @@ def _checked_entries(
             replace(e, before=image(e.before), events=upgrade.with_kinds(e.events)) for e in entries
         )
     upgraded = partial(upgrade.upgrade_state, found.record.ruleset, head.version)
-    walk = history.past_states(replace(found.record, undo_to=head.undo_to), entries, restore)
-    for age, (entry, before, after) in enumerate(walk):
+    start = replace(found.record, state=found.exported, undo_to=head.undo_to)
+    for age, (entry, before, after) in enumerate(history.past_states(start, entries, restore)):
         _raise_first_fault(_entry_faults(entry, head.revision - age, head.revision))
         if before is None:
             yield replace(entry, before=NO_IMAGE)
@@ -300,10 +298,6 @@ def read(data: bytes, rulesets: Rulesets, scratch: Spool, out: Spool) -> Checked
         found = _decode_and_check_state(head, rulesets)
         for entry in _checked_entries(head, found, scratch):
             out.append(msgspec.json.encode(entry))
-        old = found.record
-        found.news += upgrade.rules_news(old.ruleset, head.version, old.state)
-        state = upgrade.upgrade_state(old.ruleset, head.version, old.state)
-        found.record = replace(old, state=state)
-    except (_InvalidExport, msgspec.DecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise BadExport(f"That export has been changed or damaged: {str(error)[:200]}.") from None
     return found
