@@ -19,7 +19,7 @@ from bot.service.blocking import format_still_benched
 from bot.service.caller import stamp_of
 from bot.service.job import Commands, Job
 from bot.service.replies import Reply, RestUpdate
-from bot.store import campaigns, history, journal, selective_undo, undoing
+from bot.store import campaigns, history, journal, undoing
 from bot.store.campaigns import Record
 from bot.store.history import Entry
 from bot.store.undoing import UndoPlan
@@ -87,8 +87,8 @@ async def _require_may_undo(job: Job, entry: Entry | None) -> None:
 async def _plan_older_step(job: Job, seq: int | None, character: int | None) -> UndoPlan:
     """Plan an undo of entry `seq`, or of that character's last step, keeping any newer steps."""
     try:
-        plan = await _search_journal(job, selective_undo.plan_undo, seq, character)
-    except selective_undo.UndoConflict as conflict:
+        plan = await _search_journal(job, undoing.plan_step_undo, seq, character)
+    except undoing.UndoConflict as conflict:
         await _require_may_undo(job, conflict.target)
         who = "You" if job.actor.gm else "Only a GM"
         raise Refusal(
@@ -98,7 +98,7 @@ async def _plan_older_step(job: Job, seq: int | None, character: int | None) -> 
         ) from None
     if plan is None:
         raise Refusal(
-            f"No such action is within reach: I look back {selective_undo.MAX_STEPS_BACK} actions, "
+            f"No such action is within reach: I look back {undoing.MAX_STEPS_BACK} actions, "
             "and undo stops where characters were moved. A GM's /adjust can correct a sheet."
         )
     return plan
