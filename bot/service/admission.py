@@ -22,15 +22,8 @@ _UNDONE = "A GM has used /undo or Redo since that was shown. Use the current car
 _UPGRADED = "The bot has been upgraded since that was shown. Press it again on the fresh card."
 
 
-class EarlyReply(Exception):
-    """Raised with the reply to a request that is settled before the rules see it."""
-
-    def __init__(self, reply: Reply) -> None:
-        self.reply = reply
-
-
-async def admit(db: Session, caller: Caller, ticket: Ticket, dice: Dice) -> Job:
-    """Return the job for a request. Raise `Refusal` or `EarlyReply` if it may not go ahead."""
+async def admit(db: Session, caller: Caller, ticket: Ticket, dice: Dice) -> Job | Reply:
+    """Return the job for a request, or the reply to a stale or repeated one. It may also refuse."""
     found = await campaigns.in_channel(
         db, caller.guild, caller.channel, caller.parent, caller.interaction, ticket.press_key
     )
@@ -40,8 +33,8 @@ async def admit(db: Session, caller: Caller, ticket: Ticket, dice: Dice) -> Job:
     if record and found.redelivered is not None:
         entry = await journal.get_entry(db, record.id, found.redelivered)
         if entry is None:
-            raise EarlyReply(refusal_reply("That is already done."))
-        raise EarlyReply(Reply(log.repeat_card(record, entry)))
+            return refusal_reply("That is already done.")
+        return Reply(log.repeat_card(record, entry))
     job = Job(db, caller, ticket.move, record, ticket.press_key, dice)
     if stamp and action.lasts != "always":
         if stamp.campaign != (record.id if record else 0):
@@ -49,7 +42,7 @@ async def admit(db: Session, caller: Caller, ticket: Ticket, dice: Dice) -> Job:
         if record:
             done = await _earlier_press(job, ticket) if found.key_used else None
             if reply := await _refusal_if_stale(job, ticket, stamp, done):
-                raise EarlyReply(reply)
+                return reply
     return job
 
 

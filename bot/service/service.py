@@ -36,7 +36,7 @@ from bot.service import (
     unattended,
     undo,
 )
-from bot.service.admission import EarlyReply, admit
+from bot.service.admission import admit
 from bot.service.caller import Caller, ChannelVisibility, actor_in, stamp_of
 from bot.service.erasing import Presence
 from bot.service.job import Commands, Job
@@ -71,12 +71,8 @@ _KEPT_CHANGING = (
 )
 
 
-class _CampaignChanged(Exception):
-    """The campaign changed during slow work, which must be done again."""
-
-
-class _TooSlowForLock(Exception):
-    """The move has turned out to be slow, and must be played again without the database lock."""
+class _PlayAgain(Exception):
+    """The move must be replayed without the lock: it proved slow, or its campaign has changed."""
 
 
 class Service:
@@ -182,11 +178,9 @@ class Service:
             try:
                 budget.spend(_RETRY_COST if retrying else 0)
                 reply = await self._attempt(caller, ticket, budget, dice, slow)
-            except _TooSlowForLock:
+            except _PlayAgain:
+                retrying = slow  # it was already played without the lock, so the campaign changed
                 slow = True
-                continue
-            except _CampaignChanged:
-                retrying = True
                 continue
             except OverBudget as over:
                 reply = refusal_reply(_KEPT_CHANGING if retrying else str(over))
@@ -221,7 +215,10 @@ class Service:
         caller = await sharing.look_up_access(self.store, caller, action)
         try:
             if slow:
-                record = (await self.store.in_session(admit, caller, ticket, self._dice)).record
+                job = await self.store.in_session(admit, caller, ticket, self._dice)
+                if isinstance(job, Reply):
+                    return job
+                record = job.record
                 dice = tickets.dice_for(record, ticket, dice)
                 work = partial(_apply_move, caller, record, ticket, dice)
                 queue = (caller.guild, "forecasts") if action.forecasts else caller.guild
@@ -230,8 +227,10 @@ class Service:
                     return _reply_to_move(ticket, record, slow_outcome, (), record)
             async with self.store.session() as db:
                 job = await admit(db, caller, ticket, self._dice)
+                if isinstance(job, Reply):
+                    return job
                 if slow_outcome and job.record_or_none != record:
-                    raise _CampaignChanged
+                    raise _PlayAgain
                 record = job.record_or_none
                 if type(action) in SERVICE_COMMANDS:
                     reply = await _run_service_command(job, ticket)
@@ -247,8 +246,6 @@ class Service:
                 )
             if type(action) not in SERVICE_COMMANDS:
                 return reply
-        except EarlyReply as early:
-            return early.reply
         except (Refusal, Ask) as why:
             reply = Reply(why.card) if isinstance(why, Ask) else refusal_reply(str(why))
             reply = replace(reply, stamp=stamp_of(record))
@@ -275,12 +272,12 @@ def _apply_move(caller: Caller, record: Record, ticket: Ticket, dice: Dice) -> O
 def _apply_if_quick(
     caller: Caller, record: Record, ticket: Ticket, dice: Dice, budget: Budget
 ) -> Outcome:
-    """Play the move under the lock, or raise `_TooSlowForLock` if it needs over `QUICK` steps."""
+    """Play the move under the lock, or raise `_PlayAgain` if it needs over `QUICK` steps."""
     try:
         with budget, Budget(QUICK):
             return _apply_move(caller, record, ticket, tickets.dice_for(record, ticket, dice))
     except OverBudget:
-        raise _TooSlowForLock from None
+        raise _PlayAgain from None
 
 
 async def _run_service_command(job: Job, ticket: Ticket) -> Reply:
