@@ -130,11 +130,9 @@ def _page_starts(events: Sequence[Event]) -> list[int]:
     starts, used, at = [0], 0, 0
     for _, group in groupby(events, _subject_id):
         sizes = list(map(_padded_text_length, group))
-        if used and used + sum(sizes) > TEXT_A_PAGE:
-            starts.append(at)
-            used = 0
-        for size in sizes:
-            if used and used + size > TEXT_A_PAGE:
+        for index, size in enumerate(sizes):
+            needed = sum(sizes) if index == 0 else size
+            if used and used + needed > TEXT_A_PAGE:
                 starts.append(at)
                 used = 0
             used, at = used + size, at + 1
