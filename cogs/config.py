@@ -4,7 +4,7 @@ import discord
 from discord import Interaction, app_commands
 from discord.ext.commands import GroupCog
 
-from bot.service import config, sharing
+from bot.service import config
 from cogs.options import ChannelOption, Cog, suggest, to_mention
 
 _NUMBER = "Its number in /config show. This channel's campaign if left out"
@@ -49,16 +49,16 @@ class Config(Cog, GroupCog, name="config", description="Admin: set up campaigns"
 
     @app_commands.command(description="List this server's campaigns")
     async def show(self, interaction: Interaction) -> None:
-        await self.handler.perform(interaction, sharing.ShowConfig())
+        await self.handler.perform(interaction, config.ShowConfig())
 
     @app_commands.command(description="Play this campaign in another channel too")
     @app_commands.describe(channel="The other channel", campaign=_NUMBER)
     async def share(
         self, interaction: Interaction, channel: ChannelOption, campaign: int | None = None
     ) -> None:
-        await self.handler.perform(interaction, sharing.Share(channel.id, campaign))
+        await self.handler.perform(interaction, config.Share(channel.id, campaign))
 
     @app_commands.command(description="Delete this campaign, after confirmation")
     @app_commands.describe(campaign=_NUMBER)
     async def delete(self, interaction: Interaction, campaign: int | None = None) -> None:
-        await self.handler.perform(interaction, sharing.DeleteCampaign(campaign))
+        await self.handler.perform(interaction, config.DeleteCampaign(campaign))

@@ -30,7 +30,6 @@ from bot.service import (
     pings,
     privacy,
     replies,
-    sharing,
     tickets,
     transfer,
     unattended,
@@ -212,7 +211,7 @@ class Service:
         With `slow`, it is played without the lock, and saved only if the campaign is unchanged.
         """
         action, record, slow_outcome = ticket.move.action, None, None
-        caller = await sharing.look_up_access(self.store, caller, action)
+        caller = await config.look_up_access(self.store, caller, action)
         try:
             if slow:
                 job = await self.store.in_session(admit, caller, ticket, self._dice)

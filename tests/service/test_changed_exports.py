@@ -26,7 +26,7 @@ from bot.engine.actions import (
     Undo,
 )
 from bot.service import export_file
-from bot.service.sharing import DeleteCampaign
+from bot.service.config import DeleteCampaign
 from bot.store import restoring
 from tests.support.fuzzing import JSON, mutate, places
 from tests.support.monkey import GM, playing

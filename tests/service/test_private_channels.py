@@ -4,7 +4,7 @@ import discord
 import pytest
 
 from bot.service.caller import Caller, ChannelVisibility
-from bot.service.sharing import DeleteCampaign, Share, ShowConfig
+from bot.service.config import DeleteCampaign, Share, ShowConfig
 from tests.support.table import BRAN, Table, text_of
 
 SEE, BLIND = (discord.PermissionOverwrite(view_channel=allowed) for allowed in (True, False))
