@@ -204,7 +204,7 @@ async def test_a_fall_that_a_correction_owes_to_a_rule_sets_off_no_other(world):
     await t.rest("short")
     await t.press(t.gm, t.card, "Finish")
     asked = await t.submit(t.ann, await t.press(t.ann, t.card, "Update HP"), "Bran: HP 2/44")
-    await t.press(t.ann, asked, "Before the rest")
+    await t.press(t.ann, await t.press(t.ann, asked, "Before the rest"), "No")
     assert (t["Bran"].dying, t["Bran"].exhaustion) == (True, 0)
 
 
@@ -218,7 +218,7 @@ async def test_a_summary_keeps_its_own_buttons_when_someone_is_dying(world):
 async def test_real_dice_at_dawn_are_marked_for_each_character(world):
     t = await table_at(world, 'dice = "table"\n[[rules]]\nwhen = "dawn"\nsave = 12\nhp = -1')
     await t.do(t.gm, "rest", kind="long")
-    await t.submit(t.gm, await t.press(t.gm, t.card, "Approve"), "15", "16")
+    await t.submit(t.gm, await t.press(t.gm, t.card, "Approve"), "15", "18")
     assert t.card_text.count("passed (entered)") == 2
     assert (await t.press(t.gm, t.card, "Details")).text.count("entered from the table") == 2
 
