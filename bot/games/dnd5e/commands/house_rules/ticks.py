@@ -1,7 +1,5 @@
 """The checklists of common house rules: one menu of the commonest, and a page of all by topic."""
 
-from collections import Counter
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -26,46 +24,44 @@ class Tick(Struct, frozen=True):
     """One option: the setting `name` at `value`, or with no value the ready-made rule `name`."""
 
     topic: str
-    label: str
     name: str
     value: str = ""
+    label: str = ""  # a ready-made rule's is in READY_MADE
     common: bool = False  # it is on the main card too
-
-
-def _ready_made_tick(topic: str, name: str, common: bool = False) -> Tick:
-    return Tick(topic, READY_MADE[name][0], name, common=common)
 
 
 # Menus that are already on screen identify a tick by its index, so add new ones at the end.
 TICKS = (
-    Tick("healing", "Potions heal their maximum as an action", "potions", "action-max", True),
-    _ready_made_tick("dying", "exhaustion-at-0", True),
-    Tick("dying", "Secret death saves", "death_saves", "secret", True),
-    Tick("rests", "A long rest heals only by Hit Dice", "long_rest_heals", "dice", True),
-    _ready_made_tick("wild", "safe-havens", True),
-    Tick("rests", "Gritty rests: 8 hours and 7 days", "rest_length", "gritty", True),
-    _ready_made_tick("dying", "lingering-injuries", True),
-    _ready_made_tick("rests", "two-short-rests", True),
-    Tick("dying", "Failed saves last until a long rest", "failures_clear", "long", True),
-    Tick("healing", "Hit Dice need a healer's kit", "kit_dependency", "on", True),
-    _ready_made_tick("dying", "exhaustion-on-failed-save"),
-    _ready_made_tick("dying", "exhaustion-on-waking"),
-    _ready_made_tick("rests", "half-healing"),
-    _ready_made_tick("rests", "breathers"),
-    _ready_made_tick("wild", "rations", True),
-    _ready_made_tick("wild", "sleeping-in-armour", True),
-    _ready_made_tick("wild", "sleepless-nights"),
-    Tick("healing", "Potions always heal their maximum", "potions", "max"),
-    Tick("dying", "Blind death saves", "death_saves", "blind"),
-    Tick("dying", "Failed saves last until a short rest", "failures_clear", "short"),
-    Tick("rests", "Epic rests: 5 minutes and an hour", "rest_length", "epic"),
-    Tick("healing", "Exhaustion is −1 a level", "exhaustion_effects", "linear"),
-    Tick("healing", "Exhaustion kills at level 10", "exhaustion_kills", "10"),
-    Tick("healing", "One Hit Die at a time outside rests", "field_dice", "1"),
-    Tick("rests", "A long rest restores all HP", "long_rest_heals", "all"),
-    _ready_made_tick("wild", "water"),
-    _ready_made_tick("wild", "foraging"),
-    _ready_made_tick("wild", "herbalism"),
+    Tick(
+        "healing", "potions", "action-max", "Potions heal their maximum as an action", common=True
+    ),
+    Tick("dying", "exhaustion-at-0", common=True),
+    Tick("dying", "death_saves", "secret", "Secret death saves", common=True),
+    Tick("rests", "long_rest_heals", "dice", "A long rest heals only by Hit Dice", common=True),
+    Tick("wild", "safe-havens", common=True),
+    Tick("rests", "rest_length", "gritty", "Gritty rests: 8 hours and 7 days", common=True),
+    Tick("dying", "lingering-injuries", common=True),
+    Tick("rests", "two-short-rests", common=True),
+    Tick("dying", "failures_clear", "long", "Failed saves last until a long rest", common=True),
+    Tick("healing", "kit_dependency", "on", "Hit Dice need a healer's kit", common=True),
+    Tick("dying", "exhaustion-on-failed-save"),
+    Tick("dying", "exhaustion-on-waking"),
+    Tick("rests", "half-healing"),
+    Tick("rests", "breathers"),
+    Tick("wild", "rations", common=True),
+    Tick("wild", "sleeping-in-armour", common=True),
+    Tick("wild", "sleepless-nights"),
+    Tick("healing", "potions", "max", "Potions always heal their maximum"),
+    Tick("dying", "death_saves", "blind", "Blind death saves"),
+    Tick("dying", "failures_clear", "short", "Failed saves last until a short rest"),
+    Tick("rests", "rest_length", "epic", "Epic rests: 5 minutes and an hour"),
+    Tick("healing", "exhaustion_effects", "linear", "Exhaustion is −1 a level"),
+    Tick("healing", "exhaustion_kills", "10", "Exhaustion kills at level 10"),
+    Tick("healing", "field_dice", "1", "One Hit Die at a time outside rests"),
+    Tick("rests", "long_rest_heals", "all", "A long rest restores all HP"),
+    Tick("wild", "water"),
+    Tick("wild", "foraging"),
+    Tick("wild", "herbalism"),
 )
 
 
@@ -76,14 +72,15 @@ def checklist(rules: RulesEditor, topic: str = "") -> Menu:
         if not (tick.topic == topic if topic else tick.common):
             continue
         if not tick.value:
-            ticked, about = tick.name in rules.custom.use, READY_MADE[tick.name][1]
+            ticked = tick.name in rules.custom.use
+            label, about = READY_MADE[tick.name]
         elif tick.value != (setting := settings[tick.name]).default:
             ticked = setting.value_in(rules.custom.settings) == tick.value
-            about = setting.sentence(tick.value)
+            label, about = tick.label, setting.sentence(tick.value)
         else:
             continue
         shown |= ticked << index
-        options.append(Option(tick.label, str(index), ticked, about))
+        options.append(Option(label, str(index), ticked, about))
     prompt = _TOPICS.get(topic, "Tick the rules that your table plays")
     return Menu(prompt, TickRules(shown, topic), options, many=True)
 
@@ -103,10 +100,10 @@ def apply_ticks(rules: RulesEditor, action: TickRules) -> Card:
     picked = rules.turn.move.answers or ()
     on = [t for n, t in enumerate(TICKS) if str(n) in picked and not action.shown >> n & 1]
     off = [t for n, t in enumerate(TICKS) if str(n) not in picked and action.shown >> n & 1]
-    for name, times in Counter(tick.name for tick in on).items():
-        if times > 1:
-            rivals = join_or([f"“{tick.label}”" for tick in on if tick.name == name])
-            raise Refusal(f"Tick only one of {rivals}. Nothing was changed.")
+    for tick in on:
+        rivals = [f"“{each.label}”" for each in on if each.name == tick.name]
+        if len(rivals) > 1:
+            raise Refusal(f"Tick only one of {join_or(rivals)}. Nothing was changed.")
     dropped = {(tick.name, tick.value) for tick in off}
     use = [name for name in rules.custom.use if (name, "") not in dropped]
     use += [tick.name for tick in on if not tick.value]
