@@ -109,7 +109,6 @@ def _unused_key(rules: RulesEditor, name: str) -> str:
 
 
 def add(rules: RulesEditor, action: AddAction) -> Card:
-    rules.turn.require_gm("add an action")
     fields = [
         Field("Its name", "Gather herbs"),
         Field("Its check: a skill and a DC", "Nature 12. Blank for no check", required=False),
@@ -130,7 +129,6 @@ def add(rules: RulesEditor, action: AddAction) -> Card:
 
 
 def edit(rules: RulesEditor, action: EditAction) -> Card:
-    rules.turn.require_gm("change an action")
     key, fields = action.key, _require_action(rules, action.key)
     put = partial(_layer_with_action, rules, key)
     layer = editing.ask_for_field(rules, action, fields, action_keys(rules.house.counters), put)
@@ -138,7 +136,6 @@ def edit(rules: RulesEditor, action: EditAction) -> Card:
 
 
 def remove(rules: RulesEditor, action: RemoveAction) -> Card:
-    rules.turn.require_gm("remove an action")
     _require_action(rules, action.key)
     custom = _inline_ready_made_action(rules, action.key)
     layer = replace(custom, actions=without(custom.actions, action.key))

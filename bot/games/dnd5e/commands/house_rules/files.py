@@ -37,7 +37,6 @@ def download(rules: RulesEditor, action: DownloadRules) -> Card:
 
 def upload(rules: RulesEditor, action: UploadRules) -> Card:
     """Ask for a rules file. The file arrives later, as a `LoadRules` action."""
-    rules.turn.require_gm("change the house rules")
 
     def without_a_file(answers: Sequence[str]) -> NoReturn:
         raise Refusal("No file came with that.")
@@ -48,7 +47,6 @@ def upload(rules: RulesEditor, action: UploadRules) -> Card:
 
 def load(rules: RulesEditor, action: LoadRules) -> Card:
     """Preview a rules file, and apply it once confirmed. Preferences that it omits are kept."""
-    rules.turn.require_gm("change the house rules")
     if not action.text.strip():
         raise Refusal(
             "That file is empty, so nothing was changed. Download gives one to start from."

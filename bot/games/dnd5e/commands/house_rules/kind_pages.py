@@ -139,7 +139,6 @@ def show(rules: RulesEditor, action: ShowKinds) -> Card:
 
 def add(rules: RulesEditor, action: AddKind) -> Card:
     """Ask for a new kind of rest in a form, add it, and show its page."""
-    rules.turn.require_gm("add a kind of rest")
     models = tuple(Option(kind.name, key) for key, kind in rules.house.rests.items())
     fields = [
         Field("Its name", "Rest in a haven"),

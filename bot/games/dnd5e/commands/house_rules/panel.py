@@ -91,10 +91,15 @@ def main_card(rules: RulesEditor) -> Card:
     return Card(title, lines, (), controls, footer, private=True, is_rules_panel=True)
 
 
-def _returning_to_main_card(handler: Callable[[RulesEditor, Any], Card]) -> Command:
-    """Wrap a handler so that a change leaves the main card on screen, unless it set a page."""
+def _command(handler: Callable[[RulesEditor, Any], Card], gm_only: str = "") -> Command:
+    """Wrap a handler so that a change leaves the main card on screen, unless it set a page.
+
+    With `gm_only`, anyone else is refused. It completes the sentence "Only a GM can".
+    """
 
     def command(turn: Turn5e, action: Action) -> Card:
+        if gm_only:
+            turn.require_gm(gm_only)
         card = handler(RulesEditor(turn), action)
         # A file's card lists its rules and offers to try them, so the main card would repeat it.
         if card.private or card.menu or isinstance(action, LoadRules):
@@ -171,27 +176,26 @@ def house_rule(rules: RulesEditor, action: HouseRule) -> Card:
     return _set_setting(rules, settings[name], action.value)
 
 
-_HANDLERS: Mapping[type[Action], Callable[[RulesEditor, Any], Card]] = {
-    HouseRule: house_rule,
-    LoadRules: files.load,
-    shared.FollowRules: files.copy_change,
-    actions.UploadRules: files.upload,
-    actions.DownloadRules: files.download,
-    actions.TickRules: ticks.apply_ticks,
-    actions.ShowTicks: ticks.show_checklists,
-    actions.ShowKinds: kind_pages.show,
-    actions.AddKind: kind_pages.add,
-    actions.ShowEventRules: when_then.show_list,
-    actions.AddRule: when_then.add_rule,
-    actions.ShowRule: when_then.show_rule,
-    actions.EditRule: when_then.edit_rule,
-    actions.ShowCounter: when_then.show_counter,
-    actions.AddCounter: when_then.add_counter,
-    actions.RemoveRule: when_then.remove_rule,
-    actions.ShowActions: action_pages.show,
-    actions.AddAction: action_pages.add,
-    actions.EditAction: action_pages.edit,
-    actions.RemoveAction: action_pages.remove,
+COMMANDS: Mapping[type[Action], Command] = {
+    HouseRule: _command(house_rule),
+    LoadRules: _command(files.load, gm_only="change the house rules"),
+    shared.FollowRules: _command(files.copy_change),
+    actions.UploadRules: _command(files.upload, gm_only="change the house rules"),
+    actions.DownloadRules: _command(files.download),
+    actions.TickRules: _command(ticks.apply_ticks, gm_only="change a house rule"),
+    actions.ShowTicks: _command(ticks.show_checklists, gm_only="change a house rule"),
+    actions.ShowKinds: _command(kind_pages.show),
+    actions.AddKind: _command(kind_pages.add, gm_only="add a kind of rest"),
+    actions.ShowEventRules: _command(when_then.show_list),
+    actions.AddRule: _command(when_then.add_rule, gm_only="add a rule"),
+    actions.ShowRule: _command(when_then.show_rule, gm_only="change a rule"),
+    actions.EditRule: _command(when_then.edit_rule, gm_only="change a rule"),
+    actions.ShowCounter: _command(when_then.show_counter),
+    actions.AddCounter: _command(when_then.add_counter, gm_only="add a counter"),
+    actions.RemoveRule: _command(when_then.remove_rule, gm_only="remove a rule"),
+    actions.ShowActions: _command(action_pages.show),
+    actions.AddAction: _command(action_pages.add, gm_only="add an action"),
+    actions.EditAction: _command(action_pages.edit, gm_only="change an action"),
+    actions.RemoveAction: _command(action_pages.remove, gm_only="remove an action"),
+    trying.TryRules: trying.try_rules,
 }
-COMMANDS = {action: _returning_to_main_card(handler) for action, handler in _HANDLERS.items()}
-COMMANDS[trying.TryRules] = trying.try_rules

@@ -86,7 +86,6 @@ def checklist(rules: RulesEditor, topic: str = "") -> Menu:
 
 
 def show_checklists(rules: RulesEditor, action: ShowTicks) -> Card:
-    rules.turn.require_gm("change a house rule")
     # A menu with something ticked shows that in place of its prompt.
     lines = [f"{n}. {title}" for n, title in enumerate(_TOPICS.values(), 1)]
     lines += conflict_warnings(rules.custom, rules.house)
@@ -96,7 +95,6 @@ def show_checklists(rules: RulesEditor, action: ShowTicks) -> Card:
 
 def apply_ticks(rules: RulesEditor, action: TickRules) -> Card:
     """Apply what the GM ticked or unticked. `action.shown` has a bit for each that was ticked."""
-    rules.turn.require_gm("change a house rule")
     picked = rules.turn.move.answers or ()
     on = [t for n, t in enumerate(TICKS) if str(n) in picked and not action.shown >> n & 1]
     off = [t for n, t in enumerate(TICKS) if str(n) not in picked and action.shown >> n & 1]

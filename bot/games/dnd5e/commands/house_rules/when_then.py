@@ -81,12 +81,10 @@ def _rule_page(rules: RulesEditor, index: int) -> Card:
 
 
 def show_rule(rules: RulesEditor, action: actions.ShowRule) -> Card:
-    rules.turn.require_gm("change a rule")
     return _rule_page(rules, _rule_index(rules, action.mark or rules.picked))
 
 
 def edit_rule(rules: RulesEditor, action: actions.EditRule) -> Card:
-    rules.turn.require_gm("change a rule")
     index, custom = _rule_index(rules, action.mark), rules.custom
 
     def put(rule: Fields) -> Layer:
@@ -150,7 +148,6 @@ def change_and_show_list(rules: RulesEditor, layer: Layer) -> Card:
 
 
 def add_rule(rules: RulesEditor, action: actions.AddRule) -> Card:
-    rules.turn.require_gm("add a rule")
     when = Field("When", options=editing.event_options(rules.house))
     form = Form("A new rule", [when, *effect_fields(rules.house), *_CONDITION_FIELDS])
     parse = _parse_rule_form
@@ -169,7 +166,7 @@ def add_rule(rules: RulesEditor, action: actions.AddRule) -> Card:
 
 
 def add_counter(rules: RulesEditor, action: actions.AddCounter) -> Card:
-    rules.turn.require_gm("add a counter")
+    """Ask for a new counter or supply in a form, add it, and show the list."""
 
     def read(answers: Sequence[str]) -> Layer:
         name, start, daily = as_key(answers[0]), answers[1].strip() or "0", answers[2]
@@ -196,7 +193,6 @@ def with_counter(custom: Layer, name: str, start: str, supply: bool) -> Layer:
 
 
 def remove_rule(rules: RulesEditor, action: actions.RemoveRule) -> Card:
-    rules.turn.require_gm("remove a rule")
     left = list(rules.custom.rules)
     del left[_rule_index(rules, action.mark or rules.picked)]
     return change_and_show_list(rules, replace(rules.custom, rules=tuple(left)))
