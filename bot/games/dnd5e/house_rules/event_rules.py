@@ -39,9 +39,9 @@ class TableRow(Struct, frozen=True):
 
 
 class EventRule(Struct, frozen=True):
-    when: str
-    name: str
     effects: Effects
+    when: str = ""
+    name: str = ""
     only_if: Formula | None = None
     save: Formula | None = None
     where: Where = "anywhere"

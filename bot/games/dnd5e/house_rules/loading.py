@@ -243,16 +243,10 @@ def _build_rule(fields: Fields, known: KnownNames) -> EventRule:
     values = keys.parse_fields(fields, RULE_KEYS | rule_effect_keys(known.counters), known)
     nested = [name for name in values if name.startswith(OTHERWISE)]
     otherwise = {name.removeprefix(OTHERWISE): values.pop(name) for name in nested}
-    return EventRule(
-        when=values.pop("when", ""),
-        name=values.pop("name", ""),
-        about="" if "about" in known.counters else values.pop("about", ""),
-        where="anywhere" if "where" in known.counters else values.pop("where", "anywhere"),
-        only_if=values.pop("if", None),
-        save=values.pop("save", None),
-        effects=values,
-        otherwise=otherwise,
-    )
+    # A key that is also a counter's name is an effect on that counter.
+    not_effects = values.keys() & ({"when", "name", "about", "where", "save"} - {*known.counters})
+    terms = {key: values.pop(key) for key in not_effects}
+    return EventRule(only_if=values.pop("if", None), effects=values, otherwise=otherwise, **terms)
 
 
 def _build_action(key: str, fields: Fields, known: KnownNames) -> CustomAction:
