@@ -100,13 +100,12 @@ def warn_if_rests_miss_meals(house: HouseRules) -> list[str]:
 
 
 def describe_counters(layer: Layer) -> dict[str, str]:
-    """Return a sentence for each of the table's own supplies and counters, by name."""
-    sorts = {"a daily supply": layer.supplies, "a counter on every sheet": layer.counters}
-    return {
-        name: f"{titled(name)}: {sort}, starting at {start}."
-        for sort, starts in sorts.items()
-        for name, start in starts.items()
-    }
+    """Return a sentence for each of a layer's supplies and counters, by name."""
+    sentences = {}
+    for name, start in (layer.supplies | layer.counters).items():
+        sort = "a daily supply" if name in layer.supplies else "a counter on every sheet"
+        sentences[name] = f"{titled(name)}: {sort}, starting at {start}."
+    return sentences
 
 
 def describe_house_rules(layer: Layer, house: HouseRules) -> list[str]:

@@ -43,10 +43,9 @@ def _rule_fingerprint(rule: EventRule, house: HouseRules) -> str:
 def _split_into_parts(custom: Layer, house: HouseRules) -> dict[_PartId, _Part]:
     merged, seen = loading.merge_with_preset(house.preset.key, custom), Counter[str]()
     parts: dict[_PartId, _Part] = {}
-    for name, start in house.counters.items():
+    for name, sentence in house_rule_text.describe_counters(merged).items():
         heading = "supplies" if name in house.supplies else "counters"
-        alone = replace(Layer(), **{heading: {name: str(start)}})
-        parts[heading, name, 0] = _Part(start, house_rule_text.describe_counters(alone)[name])
+        parts[heading, name, 0] = _Part(house.counters[name], sentence)
     for rule, fields in zip(house.rules, merged.rules, strict=True):
         seen[name := _rule_fingerprint(rule, house)] += 1
         parts["rules", name, seen[name]] = _Part(name, rule_text.describe_rule(rule, house), fields)
