@@ -249,7 +249,7 @@ def _as_rulebook_lines(texts: Iterable[str]) -> list[Rule]:
     return [Rule("House rule", text) for text in texts]
 
 
-def _house_rule_topics(layer: Layer, house: HouseRules, default: HouseRules) -> Iterator[Topic]:
+def _house_rule_topics(layer: Layer, house: HouseRules) -> Iterator[Topic]:
     """Yield the topics of /rules that exist only because of the table's house rules."""
     if lines := _as_rulebook_lines(_describe_changed_settings_and_ready_made(layer, house)):
         if house.hides_saves:
@@ -259,7 +259,7 @@ def _house_rule_topics(layer: Layer, house: HouseRules, default: HouseRules) -> 
         if house.at_zero == "conscious":
             lines.append(_CONSCIOUS_AT_ZERO_RULING)
         yield Topic("house-rules", "House rules", lines)
-    if house.rests != default.rests:
+    if house.rests != _default_rules(house.preset.key, house).rests:
         kinds = (rest_kinds.describe_rest_kind(kind, house) for kind in house.rests.values())
         yield Topic("kinds-of-rest", "Kinds of rest", _as_rulebook_lines(kinds))
     if house.place_matters:
@@ -358,7 +358,8 @@ def _reworded_topics(preset: str, house: HouseRules, values: Mapping[str, str]) 
     default = _default_rules(preset, house)
     for topic in BOOKS[preset].for_settings(values).topics:
         reworded = (_reword_rule(rule, house, default) for rule in topic.rules)
-        yield replace(topic, rules=[rule for rule in reworded if rule])
+        fitted = replace(topic, rules=[rule for rule in reworded if rule])
+        yield _add_unmentioned_changes(fitted, house, default)
 
 
 def _describe_cost_of_sleeplessness(house: HouseRules) -> str:
@@ -416,10 +417,7 @@ def _is_formula(key: str, text: str) -> bool:
 def build_rulebook(house: HouseRules, settings: Mapping[str, str], layer: Layer) -> Rulebook:
     """Build a campaign's rulebook: its house rules, its preset's rules, and any that it borrows."""
     preset, values = house.preset.key, rulebook_values(house, settings)
-    default = _default_rules(preset, house)
-    topics = list(_house_rule_topics(layer, house, default))
-    for topic in _reworded_topics(preset, house, values):
-        topics.append(_add_unmentioned_changes(topic, house, default))
+    topics = [*_house_rule_topics(layer, house), *_reworded_topics(preset, house, values)]
     in_play = [n for group, on in _optional_rules(house).items() if on for n in group.split()]
     for other in BOOKS.keys() - {preset}:
         rules = (rule for topic in _reworded_topics(other, house, values) for rule in topic.rules)
