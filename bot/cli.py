@@ -41,6 +41,7 @@ def _require_database(path: Path) -> Path:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Run the bot until it is stopped, first asking on a terminal for a token if it needs one."""
     path = environment.database_path()
     home = environment.read_discord_id("RESPITE_GUILD", "a server")
     application = environment.read_discord_id("RESPITE_APPLICATION", "an application")
@@ -85,6 +86,7 @@ def check(arguments: argparse.Namespace) -> None:
 
 
 def restore(arguments: argparse.Namespace) -> None:
+    """Replace the database with a backup, and erase again everyone who had asked to be erased."""
     path, erased = environment.database_path(), 0
 
     async def erase_again(incoming: Path) -> None:
@@ -112,6 +114,7 @@ def restore(arguments: argparse.Namespace) -> None:
 
 
 def erase(arguments: argparse.Namespace) -> None:
+    """Print what is stored of a user, and erase it all after a prompt, which `--yes` skips."""
     path, user = _require_database(environment.database_path()), arguments.user
     if not 0 < user < 2**63:
         raise CannotRun("USER_ID is not a user id; give the digits from Discord's Copy User ID.")
@@ -148,7 +151,7 @@ def _confirm(question: str) -> bool:
 
 
 def _load_rules(file: str) -> tuple[str, Game]:
-    """Return a display name and a game under a file's house rules, or under a named preset."""
+    """Return a display name and a game under a file's rules or a named preset, or refuse."""
     if file in PRESETS:
         return PRESETS[file].title, simulation.load(BY_KEY[file])
     path = Path(file)
@@ -169,6 +172,7 @@ def _show_progress(weeks: int) -> None:
 
 
 def _format_line(line: Line) -> str:
+    """Return a card's line as plain text. A string is indented, and a tuple of parts is not."""
     if isinstance(line, str):
         return f"  {line}"
     return "".join(part.text if isinstance(part, Strong) else str(part) for part in line)

@@ -119,6 +119,7 @@ class Respite(commands.AutoShardedBot):
         self.handler = InteractionHandler(self.service, self.presenter, clock)
 
     async def setup_hook(self) -> None:
+        """Load the cogs, sync the commands with Discord, and load what the last run left undone."""
         await self.load_extension("cogs")
         logger.info("Invite the bot to a server with %s", invite_url(self))
         ours = [c for c in self.tree.walk_commands() if isinstance(c, app_commands.Command)]
@@ -132,10 +133,12 @@ class Respite(commands.AutoShardedBot):
         await self._has_been_ready.wait()
 
     async def on_ready(self) -> None:
+        """Release `wait_until_ready`, finish the last run's work, and redraw live messages."""
         self._has_been_ready.set()
         await self.presenter.upkeep.refresh_all()
 
     async def on_socket_raw_receive(self, event: str) -> None:
+        """Record the roles of an interaction's sender, from the raw gateway event."""
         # discord.py schedules this before it parses the event, so it runs before any command does.
         self.handler.callers.record_roles(event)
 
@@ -150,9 +153,11 @@ class Respite(commands.AutoShardedBot):
             await self.tree.sync(guild=discord.Object(interaction.guild_id or 0))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
+        """Forget any earlier departure from this server, so that its campaigns are kept."""
         async with self.store.session() as db:
             await removal.remove_departure(db, guild.id)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
+        """Record when the bot left this server, so that its campaigns can be deleted later."""
         async with self.store.session() as db:
             await removal.add_departure(db, guild.id, int(time.time()))

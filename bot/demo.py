@@ -173,6 +173,7 @@ async def open_preview(
 
 
 async def serve(ruleset: str, port: int | None, browse: bool) -> None:
+    """Run the demo until it is stopped. With `browse`, open its page in a web browser."""
     stop = watch_stop_signals()
     async with open_preview(ruleset, port) as preview:
         print(f"The demo is at {preview.url}\nPress Ctrl-C to stop.", flush=True)

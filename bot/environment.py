@@ -69,7 +69,7 @@ def _read_setting(name: str) -> str:
 
 
 def extract_token(pasted: str) -> str:
-    """Return a token without what people copy along with it, or "" if it cannot be one."""
+    """Return the bot token in pasted text, without quotes or prefixes, or "" if there is none."""
     around = rf"[\s{_QUOTES}`]*+"
     found = re.fullmatch(
         rf"{around}(?:DISCORD_TOKEN=)?{around}(?:Bot\s)?{around}([a-z0-9_.-]+){around}",
@@ -112,6 +112,7 @@ def save_token(value: str) -> Path:
 
 
 def read_discord_id(name: str, id_of_what: str) -> int | None:
+    """Return the id in the setting `name`, or None if it is unset. Refuse one that is no id."""
     value = _read_setting(name)
     if value and not (re.fullmatch(r"[0-9]{1,19}", value) and int(value) < 2**63):
         raise CannotRun(f"{name} is not {id_of_what} id; give the id's digits, or leave it empty.")
@@ -127,7 +128,10 @@ def require_local_path(path: Path) -> Path:
 
 
 def database_path() -> Path:
-    """Return where the database is or will be, and refuse a RESPITE_DB that is mistyped."""
+    """Return where the database is or will be, and refuse a RESPITE_DB that is mistyped.
+
+    It creates the settings folder if that is missing.
+    """
     settings_folder().mkdir(parents=True, exist_ok=True)
     written = os.environ.get("RESPITE_DB") or "respite.db"
     # However odd its name, a database that is already there is the one in use.

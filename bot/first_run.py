@@ -42,7 +42,7 @@ _LOOKALIKES = {
 
 
 async def _fetch_bot_name(token: str) -> str | None:
-    """Return the name of the token's bot, or None if Discord rejects the token."""
+    """Return the token's bot's name, or None if Discord rejects it. Refuse if it is unreachable."""
     intents = discord.Intents(guilds=True)
     async with discord.Client(intents=intents, connector=host.make_connector()) as client:
         try:
@@ -55,7 +55,7 @@ async def _fetch_bot_name(token: str) -> str | None:
 
 
 def _verify_token(token: str) -> str:
-    """Return the name of the token's bot, or refuse with what is wrong. Never quote the token."""
+    """Ask Discord for the name of the token's bot, or refuse. A refusal never quotes the token."""
     if not token:
         raise CannotRun("That is not a token. If Ctrl-V does not paste here, try a right-click.")
     for pattern, what in _LOOKALIKES.items():
@@ -67,6 +67,7 @@ def _verify_token(token: str) -> str:
 
 
 def _ask_until_valid() -> None:
+    """Prompt for a token until Discord accepts one, and save that one in .env."""
     while True:
         pasted = getpass.getpass("Paste the token and press Enter (nothing will show): ")
         token = environment.extract_token(pasted)

@@ -81,10 +81,14 @@ class Move(Struct, frozen=True):
 
 
 class Cancel(Action, frozen=True):
+    """Dismiss the question that the button is on."""
+
     lasts = "always"
 
 
 class Create(Action, frozen=True):
+    """Create a character from a form. Only a GM can make an NPC, or one for another `player`."""
+
     lasts = "campaign"
     name: str
     npc: bool = False
@@ -142,6 +146,8 @@ class Orders(Action, frozen=True):
 
 
 class Adjust(Action, frozen=True):
+    """A GM's correction of one `field` of a character."""
+
     corrects = True
     lasts = "until undo"
     who: Who
@@ -150,6 +156,8 @@ class Adjust(Action, frozen=True):
 
 
 class HouseRule(Action, frozen=True):
+    """Show the house rules, or show or set the one with this `name`."""
+
     corrects = True
     lasts = "campaign"
     name: str | None = None
@@ -184,7 +192,7 @@ class OpenSheet(Action, frozen=True):
 
 
 class ShowLog(Action, frozen=True):
-    """Show the log from entry `seq` backwards, leaving out its first `skip` events."""
+    """Show the log backwards from entry `seq` (0 is the newest), less its first `skip` events."""
 
     lasts = "campaign"
     who: Who = None
@@ -201,6 +209,8 @@ class Undo(Action, frozen=True):
 
 
 class ShowParty(Action, frozen=True):
+    """Show the party, post its `live` board, or move it to the place `where`."""
+
     lasts = "always"
     live: bool = False
     where: str | None = None
@@ -250,6 +260,8 @@ class Heal(Action, frozen=True):
 
 
 class FightForLife(Action, frozen=True):
+    """Roll for a character to survive. In fifth edition, this is a death save."""
+
     story_label = "Death save"
     who: Who = None
     modifier: str | None = None
@@ -294,6 +306,8 @@ class BoardRest(Reusable, frozen=True):
 
 
 class Traits(Action, frozen=True):
+    """Show the menu of a character's traits, or set one `trait`."""
+
     lasts = "until undo"
     who: Who = None
     trait: str | None = None
@@ -301,6 +315,8 @@ class Traits(Action, frozen=True):
 
 
 class Exhaust(Action, frozen=True):
+    """Add levels of exhaustion, or remove them if `levels` is negative."""
+
     lasts = "until undo"
     story_label = "HP lost to exhaustion"
     levels: int
@@ -431,6 +447,8 @@ class Accept(Action, frozen=True):
 
 
 class Done(Action, frozen=True):
+    """Say that these members have nothing more to do in the rest."""
+
     who: Many = None
 
 
@@ -460,4 +478,6 @@ class More(Action, frozen=True):
 
 
 class Nudge(Action, frozen=True):
+    """Ping again whoever the open rest is waiting for."""
+
     uses_up = "nothing"

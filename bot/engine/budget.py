@@ -60,6 +60,7 @@ class Budget:
         self._outer = None
 
     def spend(self, steps: int) -> None:
+        """Charge this budget and any outer one. Raise `OverBudget` if over, or pause if due."""
         self.spent += steps
         if self._outer:
             self._outer.spend(steps)
@@ -70,12 +71,14 @@ class Budget:
             self._pause()
 
     def spend_once(self, result_key: int, steps: int) -> None:
+        """Charge the steps of a cached result, unless this budget has paid for it already."""
         if result_key not in self.paid_for:
             self.paid_for[result_key] = steps
             self.spend(steps)
 
 
 def spend(steps: int) -> None:
+    """Charge the budget in force, if there is one, which may raise `OverBudget`."""
     if budget := _in_force.get():
         budget.spend(steps)
 

@@ -83,7 +83,7 @@ def titled(key: str) -> str:
 
 
 def join_some(names: Sequence[str]) -> str:
-    """Join names, cutting a long list short. Use it only where each also appears on its own."""
+    """Join names, ending a long list with "and 3 more". Each must also be shown elsewhere."""
     if len(names) > _MOST_LISTED:
         names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1} more"]
     return join_and(names)

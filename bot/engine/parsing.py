@@ -115,7 +115,7 @@ def require_in_range(label: str, value: int, low: int, high: int) -> int:
 
 
 def _parse_integer(label: str, text: str, low: int, high: int) -> int:
-    """Parse an integer of any size. `low` and `high` are only quoted in the refusal."""
+    """Parse an integer, or refuse. `low` and `high` are quoted in the refusal, but not enforced."""
     if not (typed := _INTEGER.fullmatch(normalise_text(require_short(text)))):
         raise Refusal(
             f"{label}: {quoted(text)} is not a whole number. "
@@ -148,14 +148,17 @@ def _choice_key(text: str) -> str:
 
 
 def is_word_prefix(typed: str, whole: str) -> bool:
-    """Return whether `typed` is a prefix of `whole` or of a word in it. Both are in lower case."""
+    """Return whether `typed`, if not empty, starts `whole` or a word in it. Both are lower case."""
     if not typed or typed not in whole:
         return False
     return re.search(rf"(?<!\w){re.escape(typed)}", whole) is not None
 
 
 def read_choice(label: str, text: str, choices: Mapping[str, str]) -> str:
-    """Return the key in `choices` that the text names, by key, description or a unique prefix."""
+    """Return the key in `choices` that the text names, by key, description or a unique prefix.
+
+    Refuse anything else. `label` is a noun with its article, such as "a value", for the refusal.
+    """
     if text in choices:
         return text
     typed = _choice_key(require_short(text))

@@ -34,6 +34,7 @@ class ShowForm(Exception):
 
 
 def require_gm(actor: Actor, deed: str) -> None:
+    """Refuse anyone but a GM. `deed` completes "Only a GM can", as in "adjust a sheet"."""
     if not actor.gm:
         raise Refusal(f"Only a GM can {deed}. Ask yours; /help shows who that is.")
 

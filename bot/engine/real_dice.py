@@ -27,7 +27,7 @@ class UsedRoll(Struct, frozen=True):
 
 
 class DiceWanted(Exception):
-    """The action needs a roll. `outdated` means that its faces were entered before it changed."""
+    """The action needs a roll. `outdated` means that the throw changed after faces were entered."""
 
     def __init__(self, throw: Throw, used: Sequence[UsedRoll] = (), outdated: bool = False) -> None:
         self.throw, self.used, self.outdated = throw, used, outdated
@@ -82,7 +82,10 @@ class _ProbeDice:
 
 
 def predict_throws(play: Callable[[Dice], object], entered: Entered) -> tuple[Throw, ...]:
-    """Return up to a form's worth of the next throws of `play`, while low and high dice agree."""
+    """Return the throws that `play` needs next whatever they roll, up to one form's worth.
+
+    It runs `play` with low and with high dice, and keeps the throws on which the runs agree.
+    """
     probes = [_ProbeDice(face) for face in (lambda _: 1, lambda n: n - 1, lambda n: n)]
     for probe in probes:
         with suppress(DiceWanted, Ask, ShowForm, Refusal):
@@ -127,6 +130,7 @@ def _field_label(throw: Throw, suffix: str) -> tuple[str, bool]:
 
 
 def _dice_field(throw: Throw, suffix: str, context: str) -> Field:
+    """Return the form's field for a throw. `suffix` ends its label, and `context` goes below."""
     label, is_shortened = _field_label(throw, suffix)
     note = throw.note
     if note and len(with_note := f"{label} ({note})") <= LABEL_SIZE:
@@ -171,6 +175,7 @@ def format_entered_rolls(entered: Entered) -> list[str]:
 
 
 def read_faces(throws: Sequence[Throw], answers: Sequence[str]) -> Entered:
+    """Return each throw with the faces typed for it, or refuse with all of the form's mistakes."""
     if len(answers) != len(throws):
         raise Refusal("Some rolls are missing. Enter each one.")
     boxes = list(_with_suffixes(throws))
@@ -178,6 +183,7 @@ def read_faces(throws: Sequence[Throw], answers: Sequence[str]) -> Entered:
 
 
 def _parse_faces(box: tuple[Throw, str], text: str) -> Faces:
+    """Parse the faces typed for one throw, or refuse. `box` is the throw and its label's suffix."""
     throw, suffix = box
     words = [w for w in re.split(r"[\s,;+/&x×*]+|and", normalise_text(text).lower()) if w]
     allowed = {str(face): face for face in range(1, throw.sides + 1)}

@@ -5,7 +5,7 @@ class Refusal(Exception):
     """The request is not allowed. The message gives the reason and the next step."""
 
     def message_naming(self, name: str) -> str:
-        """Return the message with this character's name, for a request about several characters."""
+        """Return the message with this character's name, for an action on several characters."""
         return f"{name}: {self}"
 
 

@@ -127,7 +127,7 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         return []
 
     def effect_on_absent(self, characters: Sequence[Character[SheetT]]) -> str:
-        """Return a sentence on what the rest does to characters who are away, or not in `who`."""
+        """Return a sentence on what the rest does to characters who are away or not invited."""
         return "They neither roll nor heal in it."
 
     def must_rest(self, sheet: SheetT) -> bool:
@@ -184,7 +184,7 @@ class RestRules(ABC, Generic[SheetT, ProgressT, TurnT]):
         return None
 
     def lost_by_finish(self) -> list[str]:
-        """Return what Finish would waste. A GM is asked about it, but a deadline is not."""
+        """Return lines on what Finish would waste. A GM is warned, but a deadline ignores them."""
         return []
 
     def death_risks(self) -> dict[int, str]:

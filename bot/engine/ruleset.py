@@ -61,6 +61,7 @@ class Ruleset:
         raise Refusal(f"{self.title} has no character files to import. Use /character create.")
 
     def bind(self, campaign: Campaign) -> "Game":
+        """Return the `Game` that applies this ruleset to the campaign."""
         return self.game_type(self, campaign)
 
 
@@ -120,6 +121,7 @@ class Game(ABC, Generic[TurnT]):
         return False
 
     def has_supplies(self) -> bool:
+        """Return whether the rules track any supply, such as rations, even if none is left."""
         return False
 
     def supply_lines(self) -> list[str]:
@@ -145,13 +147,13 @@ class Game(ABC, Generic[TurnT]):
         return ()
 
     def kind_for(self, kind: str | None, hours: int | None) -> str | None:
-        """Return the kind of rest that a request's options mean, or None to ask. It may refuse."""
+        """Return the kind of rest that the options of /rest mean, or None to ask. It may refuse."""
         if hours is not None:
             raise Refusal("These rules do not count hours. Use /rest on its own.")
         return kind or next(iter(self.kinds_of_rest()))
 
     def summary_buttons(self, rest: int) -> list[Button]:
-        """Return the game's own buttons for the card of a rest that is over."""
+        """Return the game's own buttons for the card of the finished rest whose id is `rest`."""
         return []
 
     # The rules in words

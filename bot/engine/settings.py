@@ -44,6 +44,7 @@ class Setting(Struct, frozen=True):
         return join_or(list(self.values))
 
     def with_default(self, value: str | None) -> Self:
+        """Return a copy whose default is this listed value, or the same setting for None."""
         return replace(self, values={value: self.values[value], **self.values}) if value else self
 
     def value_in(self, chosen: Mapping[str, str]) -> str:
@@ -52,6 +53,7 @@ class Setting(Struct, frozen=True):
         return value if value in self.values or (value and self.unlisted_sentence) else self.default
 
     def sentence(self, value: str) -> str:
+        """Return the sentence that explains a value to players."""
         return self.values.get(value) or self.unlisted_sentence.format(self.format_value(value))
 
     def read(self, text: str) -> str:
@@ -70,6 +72,7 @@ class Setting(Struct, frozen=True):
             raise Refusal(problem) from None
 
     def allows(self, value: str) -> bool:
+        """Return whether a stored value is valid, and spelt exactly as `read` would return it."""
         with suppress(Refusal):
             return bool(value) and self.read(value) == value
         return False
@@ -139,7 +142,7 @@ class Deadline(Struct, frozen=True):
 
 
 def _parse_wait(text: str) -> str:
-    """Parse a value of `finish_after`, and return it in the largest unit that divides it."""
+    """Return a value of `finish_after` as "never" or in its largest whole unit, or refuse."""
     if folded(text) in ("off", "none", "no"):
         return "never"
     try:

@@ -49,7 +49,8 @@ class Sheets(ABC, Generic[SheetT]):
         """Return a fresh, unhurt sheet from the answers to `form`, or refuse."""
 
     @abstractmethod
-    def form_values(self, sheet: SheetT) -> Sequence[str]: ...
+    def form_values(self, sheet: SheetT) -> Sequence[str]:
+        """Return the answers to `form` that describe this sheet, to fill it in for an edit."""
 
     @abstractmethod
     def revise(self, old: SheetT, new: SheetT, by_gm: bool) -> SheetT:
@@ -76,6 +77,7 @@ class Sheets(ABC, Generic[SheetT]):
         return {}
 
     def with_gauge(self, sheet: SheetT, label: str, value: int, dice: Dice) -> SheetT:
+        """Return the sheet with one of its `gauges` set, rolling anything that the change needs."""
         return sheet
 
     def faults(self) -> list[str]:
@@ -150,6 +152,7 @@ class Sheets(ABC, Generic[SheetT]):
         return state | self.values(sheet) | self.details(sheet)
 
     def section(self, character: Character[SheetT]) -> Section:
+        """Return a card's section for a character: name and condition, then `summary`."""
         title = heading(character.name, self.condition(character.sheet))
         if character.away:
             title += " · away"

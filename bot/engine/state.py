@@ -128,11 +128,12 @@ class Character(Stored, Generic[S], frozen=True):
 
     @property
     def hp_known_out_of_date(self) -> bool:
+        """Return whether another bot has shown different HP, with no update here since."""
         return self.hp_shown_wrong and not self.hp_updated
 
     @property
     def is_companion(self) -> bool:
-        """Return whether this is a companion: outside `party`, and never offered as a healer."""
+        """Return whether this is a companion: left out of "party", and never offered as healer."""
         return bool(getattr(self.sheet, "is_companion", False))
 
     def name_or_themself(self, healer: "Character") -> str:
@@ -284,6 +285,6 @@ class Actor(Struct, frozen=True):
         return self.gm or character.owner == self.user
 
     def may_know(self, character: Character | None, audience: Audience) -> bool:
-        """Return whether this person may see a secret of the character's."""
+        """Return whether this person may see a character's secret. With None, only a GM may."""
         is_theirs = character is not None and character.owner == self.user
         return self.gm or (audience == "owner" and is_theirs)

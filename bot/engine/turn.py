@@ -98,6 +98,7 @@ class Turn(Generic[SheetT, ProgressT]):
         return self.game.sheets
 
     def require_gm(self, deed: str) -> None:
+        """Refuse anyone but a GM. `deed` completes "Only a GM can", as in "adjust a sheet"."""
         require_gm(self.actor, deed)
 
     def may_act_for(self, character: Character) -> bool:
@@ -108,6 +109,7 @@ class Turn(Generic[SheetT, ProgressT]):
         return self.campaign.characters[character.id]
 
     def condition(self, character: Character[SheetT]) -> Condition:
+        """Return the condition of the character as passed, without looking up later changes."""
         return self.sheets.condition(character.sheet)
 
     def _tracker(self, character: Character) -> _Tracker:
@@ -156,6 +158,7 @@ class Turn(Generic[SheetT, ProgressT]):
         tracker.cause_of_death, tracker.may_die = cause, not ask
 
     def cause_of_death(self, character: Character) -> str:
+        """Return the cause that `explain_death` recorded for the character, or "" if none."""
         return self._tracker(character).cause_of_death
 
     def confirm_deaths(self, dead: Sequence[Character]) -> None:
@@ -186,6 +189,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.game = self.ruleset.bind(replace(self.campaign, **fields))
 
     def put_character(self, character: Character[SheetT]) -> Character[SheetT]:
+        """Add the character to the campaign, or replace the one with that id, and return it."""
         self.change_campaign(characters={**self.campaign.characters, character.id: character})
         return character
 
@@ -193,7 +197,10 @@ class Turn(Generic[SheetT, ProgressT]):
         self.game = self.ruleset.bind(self.campaign.without({character.id}))
 
     def set_sheet(self, character: Character, sheet: SheetT) -> Character[SheetT]:
-        """Change a sheet. House rules react when it is next logged, or else as the turn ends."""
+        """Change a sheet, and return the changed character.
+
+        House rules react when the character is next logged, or else as the turn ends.
+        """
         return self.put_character(replace(self.current(character), sheet=sheet))
 
     def set_final_sheet(self, character: Character, sheet: SheetT) -> None:
@@ -216,6 +223,7 @@ class Turn(Generic[SheetT, ProgressT]):
 
     @property
     def rest(self) -> Rest[SheetT, ProgressT]:
+        """Return the open rest, or refuse if there is none."""
         if self.campaign.rest is None:
             raise Refusal("No rest is open. Ask for one with /rest.")
         return self.campaign.rest
@@ -238,6 +246,7 @@ class Turn(Generic[SheetT, ProgressT]):
         self.change_rest(members={**members, character.id: changed})
 
     def members(self) -> list[Character[SheetT]]:
+        """Return the characters in the approved rest, or [] if no rest is in progress."""
         return [self.campaign.characters[id] for id in self.campaign.resting]
 
     # What happened
@@ -291,24 +300,32 @@ class Turn(Generic[SheetT, ProgressT]):
             self.events.insert(0, event)
 
     def all_events(self) -> tuple[Event, ...]:
-        """Return the events to save. The last gains any later rolls, as by a rule that failed."""
+        """Return the events to save, of which there must be at least one.
+
+        The last gains any rolls made since it was logged, as by a rule that failed.
+        """
         *earlier, last = (replace(event, for_party=self.for_party) for event in self.events)
         rolls = (*last.rolls, *self._dice.rolls[self._rolls_logged :])
         return (*earlier, replace(last, rolls=rolls[:_MAX_ROLLS_LOGGED]))
 
     def _mark_entered(self, names: Iterable[str], marked: Counter[str]) -> bool:
-        """Return whether typed rolls, for these names or nobody, are not yet `marked`. Add them."""
+        """Return whether real dice were entered that `marked` has not counted, and count them.
+
+        Only rolls for the characters with these names, or for no character, are considered.
+        """
         new = {name: self._dice.entered_for[name] - marked[name] for name in ("", *names)}
         marked.update(new)
         return any(new.values())
 
     def _describe_secret_changes(self, id: int) -> list[str]:
+        """Return a phrase for each hidden value of a character that changed since last logged."""
         now = self.campaign.characters.get(id)
         if self.quiet or not now or (was := self._tracker(now).logged_sheet) is now.sheet:
             return []
         return changes_in_common(self.sheets.secrets(was), self.sheets.secrets(now.sheet))
 
     def _take_unlogged_changes(self, id: int) -> str:
+        """Return a line of a character's changes since last logged, or "". Mark them as logged."""
         if self.quiet or not (now := self.campaign.characters.get(id)):
             return ""
         tracker = self._tracker(now)
@@ -359,14 +376,17 @@ class Turn(Generic[SheetT, ProgressT]):
     # What to show
 
     def line(self, character: Character, aside: str = "", before: SheetT | None = None) -> Line:
-        """Return a character's line, with changes since `before` or the start. Mark them shown."""
+        """Return a character's line, with changes since `before` or the start of the turn.
+
+        It adds the character to `shown`. A `quiet` turn returns "".
+        """
         now = self.current(character)
         self.shown.add(now.id)
         before = before or self.start.characters.get(now.id, now).sheet
         return "" if self.quiet else self.sheets.line(now, before, aside)
 
     def remarks_on(self, character: Character) -> list[str]:
-        """Return what house rules have done to a character. The caller must put it on the card."""
+        """Return the remarks on a character, and mark them as shown. The caller must show them."""
         remarks = [remark for remark in self.remarks if remark.character.id == character.id]
         for remark in remarks:
             remark.is_on_card = True

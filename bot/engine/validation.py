@@ -17,6 +17,7 @@ def _are_valid_choices(chosen: Mapping[str, str], settings: Sequence[Setting]) -
 
 
 def _is_valid_name(name: str) -> bool:
+    """Return whether a stored name is already as `clean_name` leaves it. It may be reserved."""
     try:
         return clean_name(name) == unicodedata.normalize("NFC", name)
     except Refusal:
@@ -24,6 +25,7 @@ def _is_valid_name(name: str) -> bool:
 
 
 def _find_rest_problem(game: Game, rest: Rest, revision: int) -> str | None:
+    """Return a clause on what is wrong with a rest, or None. `revision` is its highest valid id."""
     campaign = game.campaign
     referenced = {*rest.members, *rest.left_out, *rest.outside, *rest.totals, *rest.kinds}
     if not referenced.union(rest.only or ()) <= campaign.characters.keys():

@@ -70,7 +70,7 @@ class NumbersNotJoined(Refusal):
 
 
 def parse_amount(text: str, vocabulary: Vocabulary, ask: AskChoice) -> Amount:
-    """Parse an amount, calling `ask` wherever its known words could mean two different sums."""
+    """Parse an amount, or refuse. Call `ask` wherever its words could mean two different sums."""
     parts = _parse_parts(text, vocabulary, ask)
     first = parts[0]
     if vocabulary.is_damage and len(parts) == 1 and re.fullmatch("-[0-9d]+", first.arithmetic):
@@ -89,7 +89,7 @@ def parse_amount(text: str, vocabulary: Vocabulary, ask: AskChoice) -> Amount:
 
 
 def read_modifier(text: str) -> Expression:
-    """Parse a roll's modifier, which may be negative. Its words only name where it comes from."""
+    """Parse a roll's modifier, which may be negative, or refuse. Its words only name its source."""
 
     def refuse(question: str, answers: Sequence[str]) -> int:
         raise Refusal(f"{question} Type it again as a plain sum, such as 1d4 + 2.")
@@ -131,6 +131,7 @@ def _join_arithmetic(parts: Sequence[Part]) -> str:
 
 
 def _unknown_words(parts: Sequence[Part]) -> list[str]:
+    """Return the text of each token that is "unknown" or "unsure", and so needs confirming."""
     tokens = all_tokens(parts)
     return [token.text.strip() for token in tokens if token.role in ("unknown", "unsure")]
 
@@ -155,6 +156,7 @@ class _Interpreter:
         self._combining_meanings = {vocabulary.chosen} & set(vocabulary.combining)
 
     def interpret(self) -> Amount:
+        """Return the amount, changing the parts on the way. It may ask questions, or refuse."""
         expressions.read_expression(self._typed)  # a sum that is refused is not worth a question
         self._ask_what_factors_multiply()
         self._assign_meanings()
@@ -172,6 +174,7 @@ class _Interpreter:
         return replace(first, other_parts=tuple(also), unknown=tuple(_unknown_words(self._parts)))
 
     def _to_amount(self, parts: list[Part]) -> Amount:
+        """Return the sum of parts of one kind, scaled by the shares that apply to everything."""
         expression = expressions.read_expression(_join_arithmetic(parts))
         for share in self._shares:
             expression = expression.scaled(*SHARES[share][1:])
@@ -247,7 +250,7 @@ class _Interpreter:
                 part.arithmetic = doubled(part.arithmetic)
 
     def _resolve_max_or_rolled(self) -> Literal["max", "rolled"] | None:
-        """Return which of "max" and "rolled" was typed, if either. Mark a doubtful max "unsure"."""
+        """Return "rolled" if typed, else "max" if typed with dice. Mark a doubtful max "unsure"."""
         found = [(part, word) for part, word in self._find_words("rolling") if word.key != "double"]
         rolling = [part for part in self._parts if "d" in part.arithmetic]
         is_rolled = any(word.key == "rolled" for _, word in found)

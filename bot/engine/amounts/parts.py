@@ -68,7 +68,7 @@ class Part(Struct, eq=False):
 
 
 def split_into_parts(tokens: list[Token], ask: AskChoice) -> list[Part]:
-    """Return an amount's parts, whose `arithmetic` is not set yet."""
+    """Return an amount's parts, with no `arithmetic` yet. It may ask, and change tokens' roles."""
     _mark_punctuation(tokens)
     _ask_about_weapon_bonus(tokens, ask)
     parts: list[Part] = []
@@ -134,7 +134,7 @@ def _split_at_separators(tokens: list[Token]) -> list[Part]:
 
 
 def _continues_part(part: Part, piece: Part) -> bool:
-    """Return whether a piece belongs to the part before it: as its words, or as a roll's bonus."""
+    """Return whether `piece` belongs to the `part` before it, as words or as a roll's bonus."""
     separator = piece.separator.role if piece.separator else None
     counted = ("number", "dice", "potion", "count")
     # The grade of `potion, greater` is no second potion.

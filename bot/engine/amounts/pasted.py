@@ -56,7 +56,7 @@ def _could_total(working: str, total: int, words: Words) -> bool:
 
 
 def _choose_number_or_dice(text: str, ask: AskChoice) -> str:
-    """Reduce "7 (2d6)" to the number or the dice, by asking. Printed faces are just added up."""
+    """Ask whether "7 (2d6)" means the number or the dice. Add up printed faces without asking."""
     if "(" not in text and "[" not in text:
         return text
     if not re.search("(?i)d[0-9]", rolled := _DICE_AND_FACES.sub(_sum_printed_faces, text)):

@@ -64,7 +64,10 @@ def lookup_key(text: str) -> str:
 
 
 def load_lists(package: str, *lists: str) -> dict[str, tuple[str, str]]:
-    """Return each phrase's role and key, from its `[role key]` heading. A later list wins."""
+    """Return each phrase's role and key, from a package's `lists/*.txt`. A later list wins.
+
+    In a file, phrases come under a heading of the form `[role key]`.
+    """
     found: dict[str, tuple[str, str]] = {}
     role = key = ""
     for name in lists:
@@ -105,6 +108,7 @@ def _mark_bracketed_names(tokens: list[Token]) -> None:
 
 
 def _tokenize_stretch(text: str, words: Words) -> Iterator[Token]:
+    """Yield the tokens of text that is wholly inside or wholly outside a name's brackets."""
     found, at, end = list(_TOKEN.finditer(text)), 0, 0
     while at < len(found):
         role, typed = found[at].lastgroup or "unknown", found[at][0].lower()
@@ -121,7 +125,10 @@ def _tokenize_stretch(text: str, words: Words) -> Iterator[Token]:
 def _match_longest_phrase(
     text: str, found: Sequence[re.Match[str]], words: Words
 ) -> tuple[str, str, int]:
-    """Return the role, key and word count of the longest known phrase that starts `found`."""
+    """Return the role, key and word count of the longest known phrase that starts `found`.
+
+    If there is none, the first word alone is "unknown".
+    """
     for length in range(len(found), 0, -1):
         typed = text[found[0].start() : found[length - 1].end()].casefold()
         if found[length - 1].lastgroup == "word" and (entry := words.get(lookup_key(typed))):

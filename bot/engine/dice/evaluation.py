@@ -103,12 +103,14 @@ class Roller(Struct, dict=True):
         return factor and self._clamp(factor * self._evaluate(second, round_up))
 
     def _roll_pool(self, count: int, sides: int, perils: tuple[int, ...] = ()) -> int:
+        """Roll and record a pool, and return its total. `perils` is the field of `Throw`."""
         throw = Throw(count, sides, self.why, perils=perils, source=f"{count}d{sides}")
         faces = self.dice.roll(throw, sum)
         self._rolls.append(PoolRoll(throw, faces))
         return self._clamp(sum(faces))
 
     def _roll_hit_dice(self, count: int) -> int:
+        """Roll `count` Hit Dice for `hd()`, or as many as `MAX_DICE` leaves. Return their total."""
         count = max(0, min(count, self._hit_dice_left))
         self._hit_dice_left -= count
         sizes = Counter([*self.first_dice, *[self.hit_die] * count][:count])
@@ -141,6 +143,7 @@ class _WayCounter:
         raise TypeError(f"Only a formula has {term}")
 
     def _spend(self, work: int) -> None:
+        """Use up some of the work allowed, and raise `TooCostly` if it runs out."""
         self._work_left -= work
         if self._work_left < 0:
             raise TooCostly

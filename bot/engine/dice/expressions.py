@@ -46,7 +46,7 @@ class Expression(Struct, frozen=True):
 
     @property
     def maximum(self) -> int:
-        """Return the total with every die at its highest, even one that is taken off."""
+        """Return the total with every die on its top face, even one taken off, unlike `highest`."""
         return self.roll("", HIGHEST_DICE).total
 
     def scaled(self, sign: str, number: int) -> "Expression":

@@ -16,6 +16,8 @@ CLEARLY_BETTER = Fraction(15, 100)
 
 
 class _UnrolledThrow(Exception):
+    """Stops a run at a throw with no faces yet. `branches` has each result, with its chance."""
+
     def __init__(self, branches: list[tuple[Faces, Fraction]]) -> None:
         self.branches = branches
 

@@ -188,6 +188,7 @@ def _has_name_at(name: str, typed: str, at: int) -> bool:
 
 
 def _parse_operand(token: re.Match[str]) -> Term:
+    """Return the token's number or pool of dice. Refuse zero dice, or a die of a bad size."""
     if token["number"]:
         return Number(int(token["number"].replace(",", "")))
     pool = Pool(int(token["count"] or 1), int(token["sides"]))
@@ -253,6 +254,7 @@ class _Parser:
         return term
 
     def _parse_operations(self, loosest: int = OR) -> Term:
+        """Parse operands joined by signs, stopping at a sign that binds looser than `loosest`."""
         term, compared = self._parse_primary(), False
         while isinstance(sign := self._tokens[0], str) and BINDINGS.get(sign, -1) >= loosest:
             if compared and BINDINGS[sign] == COMPARISON:
@@ -301,6 +303,7 @@ class _Parser:
         return True
 
     def _expect(self, symbol: str) -> None:
+        """Consume this symbol, or refuse if it is not next. "" stands for the end of the text."""
         if not self._accept(symbol):
             self._refuse_as_incomplete()
 

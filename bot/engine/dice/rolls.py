@@ -84,6 +84,7 @@ class ReplayDice:
 
     @property
     def kept(self) -> Kept:
+        """Return the faces rolled so far, by key, from which new `ReplayDice` can repeat them."""
         return tuple(self._faces.items())
 
     def rewind(self) -> None:
@@ -159,7 +160,10 @@ class _RiggedDice:
 
 
 def extreme_dice() -> Iterator[Dice]:
-    """Yield rigged dice for each extreme of luck. Use each before the next: unused dice end it."""
+    """Yield rigged dice for each extreme of luck, stopping early if the caller rolls none.
+
+    Roll with each before taking the next, since its throws decide which dice follow.
+    """
     for high_d20, high in ((False, False), (False, True), (True, False), (True, True)):
         yield (first := _RiggedDice(high_d20, high, 0))
         if not first.thrown:

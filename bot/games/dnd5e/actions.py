@@ -84,7 +84,7 @@ class AcceptFeat(Offered, frozen=True):
     accepted: bool = True
 
     def applies_to(self, campaign: Campaign) -> bool:
-        """Return whether the patient and the healer are both still alive."""
+        """Return whether the patient and the healer are both still alive, and not away."""
         return {self.patient, self.healer} <= {c.id for c in campaign.living}
 
 
@@ -196,6 +196,8 @@ class EditRule(_HouseRulesAction, frozen=True):
 
 
 class RemoveRule(_HouseRulesAction, frozen=True):
+    """Remove the event rule whose id is `mark`, or else the one picked in a menu."""
+
     menu: int = 0
     mark: str = ""
 
@@ -229,5 +231,7 @@ class UploadRules(_HouseRulesAction, frozen=True):
 
 
 class DownloadRules(_HouseRulesAction, frozen=True):
+    """Send the house rules as a file. With `spelled_out`, ready-made rules are written in full."""
+
     uses_up = "nothing"
     spelled_out: bool = False

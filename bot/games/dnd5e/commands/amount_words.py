@@ -43,7 +43,11 @@ def _counter_words(house: HouseRules) -> dict[str, tuple[str, str]]:
 def read_damage(
     turn: Turn5e, action: Damage, kind: str | None
 ) -> tuple[amounts.Victims[Sheet], Amount]:
-    """Return the victims and the parsed amount, given the `kind` option of /damage."""
+    """Return each victim with their share, and the amount. `kind` is the option of /damage.
+
+    It asks about anything unclear. It refuses a victim who is dead or whom the user may not act
+    for, and a knockout of one who is down.
+    """
     local = _counter_words(turn.house)
     vocabulary = Vocabulary(
         _DAMAGE, DAMAGE_TITLES, "Ordinary damage", kind, ("critical",), is_damage=True, local=local
@@ -61,7 +65,7 @@ def _refuse_knockout_if_down(amount: Amount, victims: Sequence[Character5e]) -> 
 
 
 def read_healing(turn: Turn5e, action: Heal, patients: Sequence[Character5e], text: str) -> Amount:
-    """Parse an amount of healing, allowing the words that suit the action's method."""
+    """Parse healing in the words that suit the action's method. It may ask questions, or refuse."""
     method, local = action.method, _counter_words(turn.house)
     known = _HEALING if method in (None, "magic") else _BOOSTS
     vocabulary = Vocabulary(
@@ -103,7 +107,7 @@ def _one_target_buttons(turn: Turn5e, unit: str, n: int, character: Character5e)
 def _other_action_buttons(
     turn: Turn5e, amount: Amount, targets: Sequence[Character5e], heals: bool
 ) -> list[Button]:
-    """Return the buttons for a number that may count something other than HP."""
+    """Return buttons for a number that may not be HP. Refuse a knockout of anyone already down."""
     _refuse_knockout_if_down(amount, targets)
     if amount.expression.has_dice:
         return []

@@ -71,7 +71,7 @@ def _match_characters(turn: Turn5e, findings: HPReport) -> list[_Match]:
 
 
 def _teammates_with_other_hp(turn: Turn5e, findings: HPReport) -> list[Character5e]:
-    """Return characters whom this user may not update, and whose HP the message shows as stale."""
+    """Return characters whom this user may not update, and whom the message newly shows stale."""
     found = []
     for each in _match_characters(turn, findings):
         character, reported = each.character, each.combatant and each.combatant.hit_points
@@ -152,6 +152,7 @@ class _Plan(Struct, frozen=True):
 
 
 def _require_updatable(turn: Turn5e, character: Character5e) -> None:
+    """Refuse a character who is another's, dead or away, in words that follow their name."""
     if not turn.may_act_for(character):
         raise Refusal("not your character.")
     if character.sheet.dead:
@@ -181,6 +182,7 @@ def _death_save_values(saves: DeathSaves, gauges: Values, sheet: Sheet) -> dict[
 
 
 def _death_save_doubts(before: Sheet, after: Sheet) -> list[str]:
+    """Return a warning if the message's death saves look older than those recorded here."""
     if before.stable and after.dying:
         return ["They are stable here, and dying there."]
     if after.failures < before.failures and not (after.dead or (after.stable and before.dying)):
@@ -189,6 +191,7 @@ def _death_save_doubts(before: Sheet, after: Sheet) -> list[str]:
 
 
 def _checked_hp_values(reported: avrae_text.HitPoints, full: int) -> dict[str, Gauge]:
+    """Return HP, kept from 0 to `full`, and any temporary HP. Refuse implausible numbers."""
     if reported.maximum is None and reported.current > full:
         raise Refusal(f"{reported.current} HP is above their maximum of {full}.")
     if max(reported.temporary or 0, reported.maximum or 0) > MAX_AMOUNT:
@@ -350,6 +353,11 @@ def _hp_preview_card(turn: Turn5e, action: TakeHP, plan: _Plan, note: str) -> Ca
 
 
 def _save_hp_updates(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
+    """Save and log the plan's updates, or refuse if nothing is new. It may ask about falls.
+
+    Doubtful updates need `action.doubtful_too`. Characters whose differing HP cannot be saved are
+    marked as out of date.
+    """
     updates = [update for update in plan.updates if action.doubtful_too or not update.doubt]
     # An earlier update does not vouch for someone whose HP this message could not give.
     outdated = [mismatch.character for mismatch in plan.mismatches if mismatch.character.hp_updated]
@@ -372,6 +380,7 @@ def _save_hp_updates(turn: Turn5e, action: TakeHP, plan: _Plan) -> Card:
 
 
 def preview_or_save_hp(turn: Turn5e, action: TakeHP) -> Card:
+    """Save the HP if `action.shown` still matches, or else preview it. Refuse if nobody fits."""
     plan = _plan_updates(turn, action)
     if plan.checksum != action.shown:
         return _hp_preview_card(turn, action, plan, _UNSAVED if action.shown is None else _CHANGED)
@@ -389,6 +398,7 @@ class TakeSheet(Action, frozen=True):
 
 
 def _ask_for_missing_hit_die(numbers: AvraeCharacter) -> None:
+    """Stop to ask the Hit Die of the first class that has none, if there is such a class."""
     for index, unknown in enumerate(numbers.classes):
         if not unknown.die:
             buttons, classes = [], list(numbers.classes)
@@ -413,6 +423,7 @@ def _duplicate_warning(turn: Turn5e, name: str) -> list[str]:
 
 
 def preview_sheet(turn: Turn5e, action: TakeSheet) -> Card:
+    """Return the preview of a sheet's import. Refuse a bad name, and ask for unknown Hit Dice."""
     numbers = action.numbers
     if not numbers.name:
         raise Refusal("That sheet has no name above its classes. Use the whole of !sheet.")
@@ -431,7 +442,10 @@ def read_message(turn: Turn5e, action: ReadMessage) -> Card:
 
 
 def read_pasted(turn: Turn5e, text: str) -> Card | None:
-    """Save the HP in pasted Avrae text, with a preview only if in doubt. None if not Avrae's."""
+    """Save the HP in pasted Avrae text, with a preview only if in doubt. None if not Avrae's.
+
+    It refuses text that is mixed with typed values, or that gives nothing to save.
+    """
     if not avrae_text.is_from_avrae(text):
         return None
     names = Names(turn.campaign)
