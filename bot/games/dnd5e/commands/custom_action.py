@@ -64,7 +64,7 @@ def set_skill(turn: Turn5e, action: SetSkill) -> Card:
 def _choose_doer(
     turn: Turn5e, do: Do, action: CustomAction, patient: Character5e | None
 ) -> Character5e:
-    """Return who takes the action: the character named, or the active one if able, or else ask."""
+    """Return the named character, or the active one if able, or ask. Refuse one who is unable."""
     campaign, active = turn.campaign, choose.active(turn.campaign, turn.actor)
 
     def why_unable(character: Character5e) -> str | None:
@@ -106,7 +106,7 @@ def _choose_patient(turn: Turn5e, do: Do, action: CustomAction, doer: Character5
 
 
 def _with_dc(turn: Turn5e, action: CustomAction, dc: int) -> CustomAction:
-    """Return the action with a GM's DC for its check or, if it has none, for its save."""
+    """Return the action with this DC for its check, or else for its save. Only a GM may set one."""
     turn.require_gm("set a DC")
     formula = Formula(Number(read_number("The DC", str(dc), 1, 99)))
     if action.check:
@@ -127,7 +127,7 @@ def _describe_death_risk(name: str, trials: Sequence[RuleResult], house: HouseRu
 
 
 def _scene_for_patient(turn: Turn5e, patient: Character5e) -> Scene:
-    """Return the context for the action's formulas. On another's character, they may only heal."""
+    """Return the scene for the action's formulas, limited to healing on another's character."""
     scene = consequences.scene_for(turn, patient)
     return replace(scene, only_heals=not turn.may_act_for(patient))
 
@@ -168,7 +168,7 @@ def _confirm_risks(
 def _apply_result(
     turn: Turn5e, character: Character5e, after: Sheet, story: str, other: Character5e
 ) -> None:
-    """Set the sheet, and in a rest record the Hit Dice spent and `story`, which names `other`."""
+    """Store the sheet. In a rest, also record Hit Dice spent, and a `story` line about `other`."""
     before = turn.current(character).sheet
     turn.set_sheet(character, after)
     if character.id not in turn.campaign.resting:

@@ -35,7 +35,7 @@ def field_dice_allowed(house: HouseRules, campaign: Campaign5e, character: Chara
 
 
 def _field_dice_offered(turn: Turn5e, character: Character5e) -> int:
-    """Return the most Hit Dice to offer: all that are left, if `field_dice` is yet to be rolled."""
+    """Return the most Hit Dice to offer. If the `field_dice` formula rolls, that is all left."""
     left = len(character.sheet.dice_left)
     if turn.house.field_dice.has_dice:
         return left
@@ -112,6 +112,7 @@ def why_no_durable_die(
 
 
 def _dice_need_kit(house: HouseRules, campaign: Campaign5e, character: Character5e) -> bool:
+    """Return whether the character's rest needs a kit use before Hit Dice, and has had none."""
     if not is_resting(campaign, character):
         return False
     patient = OpenRest(house, campaign).patient(character)
@@ -119,7 +120,7 @@ def _dice_need_kit(house: HouseRules, campaign: Campaign5e, character: Character
 
 
 def likely_healer(turn: Turn5e, who: Who) -> Character5e | None:
-    """Return the healer named, or else the actor's active character, without asking."""
+    """Return the healer named, refusing another's character, or else the active one, if any."""
     if who is None:
         return choose.active(turn.campaign, turn.actor)
     return choose.require_control(turn, find(turn.campaign, who, turn.actor))
@@ -197,6 +198,7 @@ def _apply_feat(
 
 
 def _roll_healer_feat(turn: Turn5e, patient: Character5e, healer: Character5e) -> Card:
+    """Roll, store and log the Healer feat. In a rest, spending a Hit Die may need confirming."""
     dice = turn.dice(patient, by=healer)
     if turn.house.edition.healer == "heals a d6":
         healing = feats.healer_2014(patient.sheet, turn.house, dice)

@@ -73,7 +73,7 @@ def useful_methods(house: HouseRules, patient: Sheet, healer: Sheet) -> list[str
 def chances(
     house: HouseRules, patient: Sheet, healer: Sheet, method: str, situation: Situation
 ) -> tuple[Fraction, Fraction]:
-    """Return the chances that after this first aid the patient is awake, and is still dying."""
+    """Return the chance that this first aid wakes the patient, and that it leaves them dying."""
     care, passes = CARE[method], Fraction(0)
     if care.check:
         passes = d20.pass_chance(d20.medicine_check(healer, house, situation))
@@ -142,6 +142,7 @@ def _ask_method(
 def _require_useful_method(
     house: HouseRules, patient: Character5e, healer: Character5e, method: str
 ) -> None:
+    """Refuse a kit that the healer lacks, or a method of no use to a patient who is not dying."""
     if patient.sheet.dying:
         if method in CARE and CARE[method].kit:
             supplies.require_kit(healer, "Try the method check, or add uses with /kits.")
@@ -185,6 +186,7 @@ def _describe_final_result(
 
 
 def _cast_spare_the_dying(turn: Turn5e, patient: Character5e, healer: Character5e | None) -> Card:
+    """Stabilise the patient and log it, or refuse if not dying. A GM may name no `healer`."""
     if not patient.sheet.dying:
         raise Refusal(
             f"{patient.name} is already stable. Wake them with the method magic, or wait for /rest."

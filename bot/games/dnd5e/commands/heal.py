@@ -81,7 +81,7 @@ def _refuse_kit_or_check(turn: Turn5e, patient: Character5e) -> NoReturn:
     )
 
 
-def _only_magic_helps(turn: Turn5e, action: Heal, patient: Character5e) -> bool:
+def _should_offer_magic(turn: Turn5e, action: Heal, patient: Character5e) -> bool:
     """Return whether the patient is at full HP but injured, or the healer too weak to give aid."""
     status = patient.sheet.status(turn.house)
     if status.needs_care and not (status.missing or patient.sheet.down):
@@ -92,14 +92,14 @@ def _only_magic_helps(turn: Turn5e, action: Heal, patient: Character5e) -> bool:
 
 
 def _heal_without_amount(turn: Turn5e, action: Heal, patient: Character5e) -> Card | PlacedCard:
-    """Run a method that takes no amount of HP, or ask for a method if none was given."""
+    """Run a method other than magic, a boost or revival, or ask for a method if none was given."""
     method = action.method
     options = patient.id, method, action.healer, action.modifier, action.roll
     if method == "treat":
         return injuries.treat(turn, action, patient)
     if method == "cure":
         return injuries.cure(turn, action, patient)
-    if method is None and _only_magic_helps(turn, action, patient):
+    if method is None and _should_offer_magic(turn, action, patient):
         _offer_magic(turn, action, patient)
     if method == "healer-feat":
         return feats.use_healer_feat(turn, action, patient)

@@ -51,7 +51,10 @@ class Import(Action, frozen=True):
 
 
 def _find_namesake(turn: Turn5e, reading: ImportedCharacter) -> tuple[str, Character5e | None]:
-    """Return the name to save under, and any character to update. Refuse if it is another's."""
+    """Return the name to save under, and any character of that name to update.
+
+    Refuse a bad name, another player's character, or a new character in a full campaign.
+    """
     try:
         name = read_name(reading.name)
     except Refusal as problem:
@@ -66,7 +69,7 @@ def _find_namesake(turn: Turn5e, reading: ImportedCharacter) -> tuple[str, Chara
 
 
 def _may_take_hp(turn: Turn5e, existing: Character5e) -> bool:
-    """Return whether the file's HP may replace ours: not for the dead, nor during a rest."""
+    """Return whether the imported HP may replace the stored HP: not if dead, nor during a rest."""
     return not existing.sheet.dead and existing.id not in turn.campaign.resting
 
 
@@ -117,6 +120,7 @@ def run_import_step(turn: Turn5e, action: Import) -> Card:
 
 
 def _save_character(turn: Turn5e, action: Import, name: str, sheet: Sheet) -> Card:
+    """Store and log the sheet, updating the character of that name or else adding a new one."""
     reading = action.reading
     if existing := namesake(turn.campaign, name):
         if action.take_hp:
@@ -177,7 +181,7 @@ def _alternative_max_hp_buttons(action: Import, values: tuple[str, ...]) -> list
 
 
 def _hp_buttons(turn: Turn5e, action: Import, existing: Character5e, sheet: Sheet) -> list[Button]:
-    """Return the button that switches between the file's HP and ours, if there is a choice."""
+    """Return the button that switches between the imported and stored HP, if there is a choice."""
     if action.take_hp:
         return [Button("Keep their damage", replace(action, take_hp=False))]
     if not _may_take_hp(turn, existing):

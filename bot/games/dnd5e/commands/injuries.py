@@ -30,6 +30,7 @@ def useful_methods(sheet: Sheet, now: int) -> list[str]:
 
 
 def buttons(turn: Turn5e, patient: Character5e, healer: Who) -> list[Button]:
+    """Return a button for `treat` and one for `cure`, if each could end an injury now."""
     labels = {"treat": "Treat injury", "cure": "Cure injury by magic"}
     found = useful_methods(patient.sheet, turn.campaign.clock)
     return [Button(labels[method], Heal(patient.id, method, healer)) for method in found]
@@ -64,6 +65,7 @@ def _replace_injury(turn: Turn5e, patient: Character5e, old: Injury, new: Injury
 
 
 def _require_injured(patient: Character5e) -> None:
+    """Refuse if the patient is dead, or has no injuries."""
     choose.require_alive(patient)
     if not patient.sheet.injuries:
         raise Refusal(f"{patient.name} has no injuries. For HP, use the method magic, or /rest.")
@@ -76,7 +78,10 @@ def _choose_healer(turn: Turn5e, action: Heal, in_rest: bool) -> Character5e:
 
 
 def ask_for_patient(turn: Turn5e, action: Heal) -> NoReturn:
-    """Ask whom to treat or cure, among those who have an injury that the method could end."""
+    """Ask whom to treat or cure, or refuse if the method could end nobody's injury.
+
+    For `treat`, the healer is chosen first.
+    """
     now = turn.campaign.clock
     patients = [c for c in turn.campaign.living if action.method in useful_methods(c.sheet, now)]
     if not patients:
@@ -127,6 +132,7 @@ def treat(turn: Turn5e, action: Heal, patient: Character5e) -> Card:
 def _apply_cure(
     turn: Turn5e, patient: Character5e, healer: Character5e | None, injury: Injury
 ) -> Card:
+    """Remove the injury, log the cure and return its card. A GM may name no `healer`."""
     _replace_injury(turn, patient, injury, None)
     headline, outcome = f"{patient.name} is cured", f"Injury healed ({injury.name})"
     if healer:

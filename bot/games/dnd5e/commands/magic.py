@@ -51,7 +51,10 @@ def _read_amount(
 
 
 def _apply_potion_rule(turn: Turn5e, amount: Amount, by_another: bool) -> Amount:
-    """Mark a potion as rolled or maximised by the `potions` rule, which may need a question."""
+    """Mark a potion as rolled or maximised by the `potions` rule, which may need a question.
+
+    `by_another` adds the answer that someone else gives the potion to the patient.
+    """
     is_undecided = amount.is_potion and amount.expression.has_dice and not amount.dice
     if turn.house.potions == "rolled" or not is_undecided:
         return amount
@@ -68,7 +71,7 @@ def _apply_potion_rule(turn: Turn5e, amount: Amount, by_another: bool) -> Amount
 
 
 def _healed_sheet(sheet: Sheet, method: str, amount: int, house: HouseRules) -> tuple[Sheet, str]:
-    """Return the sheet after the method, and any note that such boosts do not add up."""
+    """Return the sheet after the method, and a note if it had such a boost already, or else ""."""
     if method == "temp":
         why = "Temporary HP do not add up: the higher stands." if sheet.temp else ""
         return hit_points.gain_temp_hp(sheet, amount), why
@@ -82,7 +85,11 @@ def _healed_sheet(sheet: Sheet, method: str, amount: int, house: HouseRules) -> 
 
 
 def heal(turn: Turn5e, action: Heal, method: str, patients: Sequence[Character5e]) -> Card:
-    """Give the patients an amount of HP, temporary HP, Aid or a feast, or several at once."""
+    """Give the patients HP, temporary HP, Aid or a feast, asking for a missing amount or healer.
+
+    One amount may give several of those. For HP alone, patients at full HP are left out, and it is
+    refused if that leaves nobody.
+    """
     typed = _read_amount(turn, action, method, patients) if action.amount else None
     methods = set(map(amount_words.method_of, (typed, *typed.other_parts))) if typed else {method}
     if methods == {"magic"}:
@@ -119,7 +126,7 @@ def _apply_amount(
     healer: Character5e | None,
     patients: Sequence[Character5e],
 ) -> tuple[Card, list[str]]:
-    """Give a rolled amount to each patient. Return its card, and notes on any lesser gain."""
+    """Give and log a rolled amount for each patient. Return its card, and notes on boosts held."""
     method = amount_words.method_of(amount)
     source = rolled.source or amount_words.METHOD_TITLES[method]
     if healer and [c.id for c in patients] != [healer.id]:
@@ -151,6 +158,7 @@ def _apply_amount(
 def _apply_revival(
     turn: Turn5e, patient: Character5e, healer: Character5e | None, amount: Amount
 ) -> Card:
+    """Roll the amount, revive the patient on 1 HP or more, and log it. A GM may name no healer."""
     rolled = amounts.roll(turn, amount, "Revival")
     sheet = hit_points.revive(patient.sheet, max(1, rolled.total), turn.house)
     headline = f"{healer.name} revives {patient.name}" if healer else f"{patient.name} is revived"
@@ -171,7 +179,10 @@ def _require_dead(patient: Character5e) -> None:
 def ask_gm_to_approve(
     turn: Turn5e, headline: str, lines: Sequence[str], answer: _Approval, *about: Character5e
 ) -> Card:
-    """Log a player's request `about` those characters, and return a card with Approve and Deny."""
+    """Log that a player asks for a revival, cure or action, and return a card that calls the GMs.
+
+    Its Approve and Deny buttons send `answer`. `about` is the characters that the log entry names.
+    """
     denial = replace(answer, allowed=False)
     buttons = [Button("Approve", answer, "good"), Button("Deny", denial, "danger")]
     request = f"do {answer.action}" if isinstance(answer, AllowDo) else type(answer).__name__

@@ -84,7 +84,7 @@ def _simulate_approval(house: HouseRules, campaign: Campaign5e, kind: str) -> Op
 
 
 def _best_treatment(treatments: Sequence[Treatment]) -> Treatment:
-    """Return the best treatment. To be worth a kit, one must add more than 1 HP."""
+    """Return the best treatment. One that uses a kit must add more than 1 HP to be preferred."""
     best = treatments[0]
     for other in treatments[1:]:
         if other.uses_kit and not best.uses_kit:
@@ -120,7 +120,7 @@ def _describe_rest(
 def _rest_odds(
     house: HouseRules, campaign: Campaign5e, character: Character5e
 ) -> tuple[list[Line], SpreadChart | None]:
-    """Return lines and a chart for the character's open rest, or else for each kind of rest."""
+    """Return lines and any chart for the character's open rest, or else for each kind of rest."""
     if is_resting(campaign, character):
         rests = {"This rest": OpenRest(house, campaign)}
     else:
@@ -163,7 +163,7 @@ def _rest_could_heal(sheet: Sheet) -> bool:
 
 
 def show(turn: Turn5e, action: Odds) -> Card:
-    """Handle /odds. Hidden death saves count as none for anyone who may not see them."""
+    """Handle /odds. For anyone who may not see hidden death saves, the odds assume none so far."""
     house = turn.house
     campaign, character = turn.campaign, choose.any_character(turn, action.who, Odds)
     audience = turn.sheets.secret_audience()

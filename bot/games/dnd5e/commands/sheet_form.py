@@ -29,6 +29,7 @@ _BETWEEN_POOLS = re.compile(r"(d ?[0-9]+)s?(?:[ ,;+/&]|and)+(?=[0-9]* ?[x×*]? ?
 
 
 def read_hit_dice(text: str) -> tuple[Pool, ...]:
+    """Return full pools of Hit Dice for text such as "3d8 + 2d6", or refuse it."""
     typed = re.sub(r" ?[x×*] ?d", "d", _BETWEEN_POOLS.sub(r"\1+", folded(text))).rstrip("s ,;+")
     try:
         totals, bonus = expressions.read_expression(typed).sum_of_dice() or ({}, 0)
@@ -46,6 +47,7 @@ def read_hit_dice(text: str) -> tuple[Pool, ...]:
 
 
 def _read_con(text: str) -> int:
+    """Return the Con modifier typed. Refuse a number that looks like a Constitution score."""
     typed = normalise_text(text)
     if typed in map(str, _LOOKS_LIKE_A_SCORE):
         modifier = signed((int(typed) - 10) // 2)
@@ -70,6 +72,7 @@ def _read_field(field: Field, text: str) -> Any:
 
 
 def read_form(answers: Sequence[str]) -> Sheet:
+    """Return a new sheet at full HP from the answers to `FORM`, or refuse any mistakes in them."""
     max_hp, dice, con, medicine, kits = read_form_answers(_read_field, FORM, answers)
     return Sheet(max_hp, max_hp, dice, con, medicine, kits)
 
@@ -79,6 +82,7 @@ def _format_hit_dice(sheet: Sheet) -> str:
 
 
 def form_values(sheet: Sheet) -> list[str]:
+    """Return the sheet's numbers as text, in the order of the fields of `FORM`."""
     dice = _format_hit_dice(sheet)
     return [str(sheet.max_hp), dice, signed(sheet.con), signed(sheet.medicine), str(sheet.kits)]
 
@@ -92,7 +96,7 @@ def _with_max_hp(sheet: Sheet, max_hp: int, house: HouseRules) -> Sheet:
 
 
 def revise(old: Sheet, new: Sheet, house: HouseRules, by_gm: bool) -> Sheet:
-    """Return `old` with the form's numbers. Only a GM's edit may lose damage or spent dice."""
+    """Return `old` with `new`'s numbers. Refuse a player if that erases damage or spent dice."""
     sheet = replace_pools(_with_max_hp(old, new.max_hp, house), new.dice)
     # Otherwise shrinking a sheet and growing it again would refill it.
     taken = old.status(house).missing

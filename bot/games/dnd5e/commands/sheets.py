@@ -74,6 +74,7 @@ _STATES = {state: state for state in ("dead", "alive", "stable", "dying")}
 
 
 def _with_life_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) -> Sheet:
+    """Return the sheet made "dead", "alive", "stable" or "dying", reviving it if need be."""
     if state == "dead":
         return hit_points.die(sheet)
     if sheet.dead:
@@ -84,7 +85,7 @@ def _with_life_state(sheet: Sheet, state: str, house: HouseRules, dice: Dice) ->
 def _with_death_saves(
     character: Character5e, field: str, text: str, house: HouseRules, dice: Dice
 ) -> Sheet:
-    """Set successes or failures. Reaching the limit makes the character stable or dead."""
+    """Set successes or failures, or refuse if not dying. Reaching the limit stabilises or kills."""
     sheet = character.sheet
     if not (sheet.dying or (field == "failures" and house.keeps_failures and not sheet.dead)):
         raise NamedRefusal(f"{character.name} is not dying. Adjust their state to dying first.")
@@ -129,7 +130,7 @@ def _with_injury(character: Character5e, text: str, scene: Scene) -> Sheet:
 
 
 def _without_injury(character: Character5e, text: str, house: HouseRules) -> Sheet:
-    """Remove the injury that the text names, or every injury for "all"."""
+    """Remove the injury that the text names, or every injury for "all". Refuse if there is none."""
     injuries = list(character.sheet.injuries)
     if not injuries:
         raise NamedRefusal(f"{character.name} has no injuries, so nothing changed.")
@@ -146,7 +147,7 @@ def _daily_need_fields(house: HouseRules) -> dict[str, str]:
 
 
 def _with_dying_gauge(sheet: Sheet, label: str, value: int, house: HouseRules, dice: Dice) -> Sheet:
-    """Return the sheet with Update HP's Failures, Successes or Stable set. It may kill."""
+    """Set Update HP's Failures, Successes or Stable, which may kill. Refuse an impossible state."""
     if sheet.dead:
         if label == STABLE or value >= house.saves_to_live:
             raise Refusal("That many failures is death, so they cannot also be stable or dying.")

@@ -25,6 +25,7 @@ _FILLER = re.compile(r"\b(?:x|of|each|more|days?'?s?)\b|:")
 
 
 def _parse_change(text: str, house: HouseRules) -> tuple[str, int]:
+    """Return the supply and signed amount in text such as "-3 water". "-all" gives `_ALL`."""
     numbers, words = _NUMBER.findall(text), _FILLER.sub(" ", _NUMBER.sub(" ", text)).strip()
     if len(numbers) != 1 or "=" in words:
         example = format_names(house.supplies[:1])
@@ -44,7 +45,7 @@ def _parse_change(text: str, house: HouseRules) -> tuple[str, int]:
 
 
 def _parse_changes(text: str, house: HouseRules) -> dict[str, int]:
-    """Return the change to each supply, from text such as "+12 rations, -3 water"."""
+    """Return each supply's change in text such as "+12 rations, -3 water". "-all" is `_ALL`."""
     typed = folded(require_short(text)).replace("−", "-").replace("–", "-")
     found = [_parse_change(part.strip(), house) for part in _SEPARATOR.split(typed.strip(" ,.;"))]
     if len(dict(found)) < len(found):
@@ -60,6 +61,7 @@ def _recipient_fields(turn: Turn5e, holders: list[Character5e], pronoun: str) ->
 
 
 def _ask_for_supplies(turn: Turn5e, action: Supplies) -> Supplies:
+    """Ask in a form how much, whose and for whom, and return the action that the answers make."""
     campaign, house = turn.campaign, turn.house
     if action.who is None:
         holders = [c for c in campaign.present if turn.may_act_for(c)] or choose.own_living(turn)
@@ -84,6 +86,7 @@ def _ask_for_supplies(turn: Turn5e, action: Supplies) -> Supplies:
 
 
 def _add_or_remove_supply(turn: Turn5e, character: Character5e, name: str, n: int) -> None:
+    """Add `n` of a supply to the sheet, or remove all for `_ALL`. Refuse a total out of range."""
     sheet = turn.current(character).sheet
     has = sheet.counter_values(turn.house)[name]
     if n == _ALL:
@@ -152,7 +155,7 @@ def describe_kits(healer: Character5e) -> str:
 
 
 def _add_kit_uses(turn: Turn5e, character: Character5e, amount: int) -> str:
-    """Add kit uses, or remove them if `amount` is negative. Return a line for the card."""
+    """Add kit uses, or remove them if negative, and return a line. Refuse a total out of range."""
     sheet = turn.current(character).sheet
     if sheet.kits + amount < 0:
         raise Refusal(f"{character.name} has only {count(sheet.kits, 'kit use')}. Name no more.")
@@ -163,6 +166,7 @@ def _add_kit_uses(turn: Turn5e, character: Character5e, amount: int) -> str:
 
 
 def _ask_for_kits(turn: Turn5e, holder: Character5e) -> Kits:
+    """Ask in a form how many kit uses and for whom, and return the action that the answers make."""
     turn.resolve_action(Kits(None, holder.id))
     fields = [Field("Uses", "10 for a new kit, or -1 to take one away")]
     fields += _recipient_fields(turn, [holder], "them")

@@ -42,9 +42,10 @@ def _log_clock_move(turn: Turn5e, title: str, minutes: int) -> str:
 
 
 def _finish_open_rest(turn: Turn5e) -> Card | None:
-    """Finish any open rest. If that leaves someone dying, return a card saying time cannot pass.
+    """Finish an approved rest once confirmed, or refuse if a rest awaits approval.
 
-    That is no `Refusal`, since the end of the rest and its rolls must be kept.
+    Return None, or a card saying that time cannot pass if the rest leaves someone dying. That is no
+    `Refusal`, since the end of the rest and its rolls must be kept.
     """
     finishing.before_time_passes(turn, "", {})
     if not any(c.sheet.dying for c in turn.campaign.living):
@@ -86,9 +87,10 @@ def _ask_about_sleep(turn: Turn5e, action: Advance, minutes: int) -> None:
 def _simulate_awake(
     turn: Turn5e, minutes: int, dice: Dice | None = None, watch: SheetObserver = lambda *_: None
 ) -> dict[int, days.TimelineResult]:
-    """Return what staying awake would do to each character in play. Nothing is stored.
+    """Return what staying awake would do to each character in play, until any is dying at a dawn.
 
-    `dice` replace the turn's, for a trial. `watch` is given each sheet at each dawn and at the end.
+    No sheet is stored. `dice` replace the turn's, for a trial. `watch` is given each sheet at each
+    dawn and at the end.
     """
     lives, campaign = {}, turn.campaign
     for character in campaign.present:
@@ -108,6 +110,7 @@ def _simulate_awake(
 
 
 def _supplies_missed(before: Sheet, *results: Sheet) -> list[str]:
+    """Return the supplies that any later sheet has gone without for more days than `before` had."""
     days_without = dict(before.without)
     missed = (
         name for after in results for name, n in after.without if n > days_without.get(name, 0)
@@ -146,7 +149,8 @@ def _confirm_harm(
 ) -> list[int]:
     """Run `trial` with the best and worst dice, and ask first if either leaves anyone worse off.
 
-    Return the ids of those who could die. A `skip` is offered again with fewer, safe days.
+    With no house rules, only a death counts. Return the ids of those who could die. A `skip` is
+    offered again with fewer, safe days.
     """
     if turn.quiet:  # a simulation has nobody to ask
         return []
@@ -203,7 +207,7 @@ def _confirm_harm(
 
 
 def advance(turn: Turn5e, action: Advance) -> Card:
-    """Handle /time advance: pass time awake, or as a skip if the party chooses to sleep."""
+    """Handle a GM's /time advance: pass time awake, or as a skip if the party chooses to sleep."""
     turn.require_gm("move the clock")
     campaign = turn.campaign
     time_of_day = read_time_of_day(action.duration)
@@ -279,7 +283,7 @@ def _skip_footer(turn: Turn5e, results: Iterable[Downtime], runs_rules: bool) ->
 
 
 def _nightly_rest_kind(turn: Turn5e, typed: str | None) -> RestKind:
-    """Return the kind of rest for a skip's nights. Refuse one that the place does not allow."""
+    """Return the kind of rest typed, or else the night's sleep. Refuse one not allowed here."""
     house = turn.house
     if typed is None:
         if house.night_rest is None:
@@ -302,7 +306,8 @@ def _simulate_safe_days(
 ) -> tuple[dict[int, Downtime], int, str]:
     """Roll the days of a skip, stopping before the day of a death, or when someone starts dying.
 
-    Return each character's result, the minutes that passed, and any reason for stopping early.
+    Return each character's result, the minutes that passed, and why it stopped early or else "".
+    If not even one day is safe, raise `Ask` to say so.
     """
     start, why, party = turn.campaign.clock, "", {}
     dice = {c.id: ReplayDice(turn.dice(c, by_bot=True), purpose) for c in turn.campaign.present}
@@ -337,7 +342,10 @@ def _simulate_safe_days(
 
 
 def _skip_time(turn: Turn5e, action: Skip, asked: int, lines: list[Line]) -> Card:
-    """Pass up to `asked` minutes with a rest each night. `lines` go first on the card."""
+    """Pass up to `asked` minutes with a rest each night. `lines` go first on the card.
+
+    It first finishes any open rest, and asks for confirmation if the days could do harm.
+    """
     kind, rules = _nightly_rest_kind(turn, action.kind), action.rules
     if stopped := _finish_open_rest(turn):
         return stopped
@@ -372,7 +380,7 @@ def _skip_time(turn: Turn5e, action: Skip, asked: int, lines: list[Line]) -> Car
 
 
 def skip(turn: Turn5e, action: Skip) -> Card:
-    """Handle /time skip: pass whole days, with a rest each night."""
+    """Handle a GM's /time skip: pass whole days, with a rest each night."""
     turn.require_gm("skip days")
     minutes = require_in_range("Days", action.days, 1, MAX_DAYS) * DAY
     hours.require_nobody_dying(turn)

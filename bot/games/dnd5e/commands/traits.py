@@ -25,6 +25,7 @@ _YES_OR_NO = {"on": "yes", "off": "no"}
 
 
 def _read_value(field: str, value: str) -> Any:
+    """Return what to store in a field of `Traits` for the text typed. "off" gives its default."""
     if folded(value).split(":")[0] in ("off", "no", "none"):
         return getattr(Traits(), field)
     if field == "save_bonus":

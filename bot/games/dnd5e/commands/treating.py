@@ -32,6 +32,7 @@ _NOBODY_TO_TREAT = "Nobody is waiting for treatment. The rest card shows what is
 
 
 def _choose_kit_holder(rest: OpenRest, turn: Turn5e, action: Treat) -> Character5e:
+    """Return the actor's character who gives a kit use, asking if unclear. Refuse if none can."""
     if action.healer is not None:
         holder = choose.require_control(turn, find(turn.campaign, action.healer, turn.actor))
         choose.require_fit(turn, holder, in_rest=True)
@@ -97,7 +98,7 @@ def available_methods(case: PatientCase, healer: Character5e) -> list[str]:
 
 
 def _ask_method(turn: Turn5e, action: Treat, healer: Character5e, case: PatientCase) -> NoReturn:
-    """Ask how to treat the patient. Each button has its average gain; the planned one is first."""
+    """Ask how to treat the patient. Each button shows its average gain, with the plan's first."""
     character, patient = case.character, case.patient
     situation = methods.read_situation(action.modifier, action.roll)
     step = PlannedRest.of(turn).step_for(character)
@@ -132,7 +133,10 @@ def _ask_method(turn: Turn5e, action: Treat, healer: Character5e, case: PatientC
 
 
 def _find_treatable_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> PatientCase:
-    """Return the named patient's case. If no treatment can help, refuse, or offer magic instead."""
+    """Return the named patient's case. If no treatment can help, refuse, or offer magic instead.
+
+    Also refuse another player's character who is done with the rest.
+    """
     character = find(turn.campaign, action.patient or 0)
     if not is_resting(turn.campaign, character):
         raise Refusal(f"{character.name} is not resting now, so nothing was spent. Use /heal.")
@@ -156,6 +160,7 @@ def _find_treatable_patient(rest: OpenRest, turn: Turn5e, action: Treat) -> Pati
 
 
 def _require_care_allowed(case: PatientCase, healer: Character5e, care: KitOrCheck) -> None:
+    """Refuse a kit or check that the patient cannot have now, or a kit that the healer lacks."""
     name, patient = case.character.name, case.patient
     if care.check and not patient.kind.has_checks:
         raise Refusal(f"In this rest, a check would do nothing for {name}. Use the method kit.")
@@ -198,7 +203,7 @@ def _confirm_poor_choice(
 
 
 def _with_follow_up(turn: Turn5e, card: Card, healer: Character5e, care: KitOrCheck) -> Card:
-    """Add any kit use to the card, and a button to treat the next patient if one is waiting."""
+    """Return the card with a line for any kit used, and a button for any next patient."""
     rest = OpenRest.of(turn)
     waiting, kits = rest.untreated, turn.current(healer).sheet.kits
     lines, buttons = list(card.lines), []
@@ -255,6 +260,7 @@ def treat(turn: Turn5e, action: Treat) -> PlacedCard:
 
 
 def _confirm_worse_healer(turn: Turn5e, healer: Character5e, cases: Sequence[PatientCase]) -> None:
+    """Ask to confirm Treat everyone if another healer is clearly better for any of the patients."""
     for case in sorted(cases, key=lambda case: case.character.id == healer.id):
         if best := advice.better_checker(case, healer):
             names = join_and([each.character.name for each in cases])

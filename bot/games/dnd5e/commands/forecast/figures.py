@@ -109,6 +109,7 @@ class _LimitedDice(Struct):
 
 
 def _sheets_at_1_hp(game: Game) -> dict[int, Sheet]:
+    """Return each sheet by id, on 1 HP and with Relentless used, so that any damage is a fall."""
     characters = game.campaign.characters
     return {id: replace(c.sheet, hp=1, relentless_used=True) for id, c in characters.items()}
 
@@ -121,6 +122,7 @@ def _sheet_after(game: Game, id: int, sheet: Sheet, action: Action, dice: Dice) 
 
 
 def _only_injures(rule: EventRule, house: HouseRules) -> bool:
+    """Return whether the rule does nothing but give injuries and add lines to the card."""
     effects = (effect for each in house.effects_of(rule) for effect in effects_present(each, house))
     return all(isinstance(effect, Injure | Say) for effect in effects)
 
@@ -145,7 +147,7 @@ def _without_injury_rules(game: Game) -> Game:
 
 
 def _death_chance(game: Game, id: int, at_1_hp: Sheet) -> Fraction:
-    """Return the exact chance that a character on 1 HP who takes 1 damage dies, with no help."""
+    """Return the chance that 1 damage at 1 HP kills the character unaided, or raise `_NotExact`."""
     house = house_of(game)
 
     @cache
@@ -174,7 +176,7 @@ def _death_chance(game: Game, id: int, at_1_hp: Sheet) -> Fraction:
 
 
 def exact_fall_deaths(game: Game, steps: int) -> Figure | None:
-    """Return the party's mean chance to die of a fall unaided, or None if `steps` are too few."""
+    """Return the party's mean chance to die of a fall unaided, or None if it is too costly."""
     game = _without_injury_rules(game)
     with suppress(_NotExact), budget.allowance(steps):
         return Figure(fmean(_death_chance(game, *each) for each in _sheets_at_1_hp(game).items()))
@@ -182,7 +184,10 @@ def exact_fall_deaths(game: Game, steps: int) -> Figure | None:
 
 
 def fall_deaths(games: Sequence[Game]) -> list[Figure | None]:
-    """Return each game's chance that a fall kills: all exact, or all sampled with the same dice."""
+    """Return each game's chance that a fall to 0 HP kills, or None where it is too costly.
+
+    The figures are all exact, or else all sampled with the same dice.
+    """
     exact = [exact_fall_deaths(game, 6 * _FIGURE_STEPS) for game in games]
     return exact if all(exact) else [_sampled_fall_deaths(game) for game in games]
 
@@ -235,11 +240,15 @@ def _measure_wait(days_until: Callable[[Dice], float], steps: int, exact_only: b
 
 
 def _days_between(start: Game, end: Game) -> int:
+    """Return the days between the two games' clocks, rounded up, and at least 1."""
     return max(1, ceil((end.campaign.clock - start.campaign.clock) / DAY))
 
 
 def _nights_to_full(game: Game, kind: RestKind | None, dice: Dice) -> float:
-    """Count the nights from 1 HP until all are within 1 HP of full, which is worth no Hit Die."""
+    """Count the nights from 1 HP until all are within 1 HP of full, or return `NEVER`.
+
+    The last 1 HP is worth no Hit Die. With no `kind` of rest, the party stays awake.
+    """
     hurt = {id: replace(c.sheet, hp=1) for id, c in game.campaign.characters.items()}
     best = stalled = 0
     for morning in playing.quiet_days(playing.with_sheets(game, hurt), kind, dice, MAX_DAYS):
@@ -268,6 +277,7 @@ def recovery(game: Game, steps: int = 2 * _FIGURE_STEPS, exact_only: bool = Fals
 
 
 def _days_until_hunger(game: Game, dice: Dice) -> float:
+    """Count the days until someone lacks a supply, or return `NEVER` after `LONGEST_JOURNEY`."""
     kind = playing.nightly_sleep(game)
     for morning in playing.quiet_days(game, kind, dice, LONGEST_JOURNEY, fed=False):
         if any(sheet.without for sheet in sheets_of(morning)):
@@ -352,7 +362,10 @@ def play_weeks(
     steps: int = FORECAST_STEPS,
     progress: Callable[[int], object] = int,
 ) -> list[Sequence[Week]]:
-    """Play the same weeks in each game, as many as `steps` allows, and return a list for each."""
+    """Play the same weeks in each game, as many as `steps` allows, and return a list for each.
+
+    Return no lists if no week was finished. `progress` is given the count of weeks after each one.
+    """
     played: list[list[Week]] = []
     with budget.allowance(steps):
         for number in range(WEEKS):

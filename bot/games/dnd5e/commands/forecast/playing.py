@@ -68,6 +68,7 @@ def house_of(game: Game) -> HouseRules:
 
 
 def _unhurt_copy(sheet: Sheet) -> Sheet:
+    """Return a fresh sheet with only the character form's numbers, the traits and daily needs."""
     dice = tuple(replace(pool, left=pool.total) for pool in sheet.dice)
     fresh = Sheet(sheet.max_hp, sheet.max_hp, dice, sheet.con, sheet.medicine, sheet.kits)
     return replace(fresh, traits=sheet.traits, needs=sheet.needs)
@@ -107,7 +108,7 @@ def play(game: Game, script: Script, dice: Dice) -> tuple[Game, int]:
 
 
 def _best_first_aid(game: Game, patient: int) -> GiveFirstAid | None:
-    """Return first aid by the best able healer, with a kit if any has one, or None."""
+    """Return first aid by the best able healer, preferring a kit. None if nobody is able."""
     house = house_of(game)
     able = [c for c in game.campaign.living if c.sheet.status(house).can_give_aid]
     if not able:
@@ -134,6 +135,7 @@ def blows_per_fight(members: int) -> int:
 
 
 def average_blow(party: Sequence[Sheet], pace: Pace) -> float:
+    """Return the average damage of one blow, which grows with the party's max HP and the pace."""
     return max(1, sum(sheet.max_hp for sheet in party) / len(party) * BLOW_PERCENT[pace] / 100)
 
 
@@ -164,6 +166,7 @@ def _fight(game: Game, blows: Iterator[Damage]) -> Script:
 
 
 def _take_rest(game: Game, kind: RestKind) -> Script:
+    """Ask for, approve and finish a rest, helping anyone whom it leaves dying."""
     if not game.campaign.living:
         return game
     yield AskRest(kind.key)
@@ -174,7 +177,7 @@ def _take_rest(game: Game, kind: RestKind) -> Script:
 
 
 def available_rests(game: Game) -> list[RestKind]:
-    """Return the kinds of rest that the party can have here, with a long rest first."""
+    """Return the kinds of rest allowed here, long first. Any other that needs a GM is left out."""
     house = house_of(game)
     kinds = [kind for kind in house.rests.values() if house.allows_here(kind.where)]
     kinds = [kind for kind in kinds if kind.asked_by == "anyone" or kind.key == "long"]
@@ -232,7 +235,10 @@ def _restocked(game: Game, days: int) -> Game:
 def quiet_days(
     game: Game, kind: RestKind | None, dice: Dice, days: int, fed: bool = True
 ) -> Iterator[Game]:
-    """Yield the game after each night's rest, with no fights. If `fed`, restock each day."""
+    """Yield the game after each rest of this `kind`, with no fights, for `days` or until all die.
+
+    With no `kind`, the party stays awake. If `fed`, supplies are restocked before each rest.
+    """
     end = game.campaign.clock + (days - 1) * DAY
     while game.campaign.living and game.campaign.clock <= end:
         if fed and game.has_supplies():

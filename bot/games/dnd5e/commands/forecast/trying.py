@@ -71,6 +71,7 @@ class _Formatter(Struct, frozen=True):
     margins: bool = False
 
     def _margin(self, figure: Figure, scale: int, digits: int) -> str:
+        """Return text such as " (±3)", multiplied by `scale`, or "" if no margin is to be shown."""
         if figure.margin is None or not self.margins:
             return ""
         if figure.margin == inf:
@@ -86,6 +87,7 @@ class _Formatter(Struct, frozen=True):
         return f"{figure.value:.1f}{self._margin(figure, 1, 1)}" if figure.value else "0"
 
     def _format_wait(self, wait: Wait, words: str, never: str) -> str:
+        """Return `words` with any margin and chance of no end, or `never` for an endless wait."""
         if wait.days.value == NEVER:
             return never
         if wait.never and wait.never.value > 0.5 and not self.margins:
@@ -122,7 +124,10 @@ def _row(
     less: str = "",
     measure: Callable[[Any], Figure] = lambda figure: figure,
 ) -> _Row:
-    """Return a row of `columns`, with the verdict `more` if `measure` rises, `less` if it falls."""
+    """Return a row of `columns`, with the verdict `more` if `measure` rises, `less` if it falls.
+
+    A column of None is a figure that was too costly to work out.
+    """
     texts = [format_value(each) if each else _UNKNOWN for each in columns]
     differ = all(columns) and texts[0] != texts[-1]  # a change lost in rounding gets no verdict
     change = figures.significant_change(measure(columns[0]), measure(columns[-1])) if differ else 0
@@ -156,6 +161,7 @@ def _recovery_row(games: Sequence[Game], waits: Sequence[Wait | None], fmt: _For
 
 
 def _supplies_row(games: Sequence[Game], companions: Mapping[str, Sheet], fmt: _Formatter) -> _Row:
+    """Simulate each party in the wild, and return the row for the day that its supplies run out."""
     uncounted = Wait(Figure(NEVER), Figure(0))
     parties = [playing.start(game, {**_party_sheets(game), **companions}) for game in games]
     return _row(
@@ -169,6 +175,7 @@ def _supplies_row(games: Sequence[Game], companions: Mapping[str, Sheet], fmt: _
 
 
 def _quiet_month_row(games: Sequence[Game]) -> _Row:
+    """Simulate a month with no fights in each game, and return the row for its harm."""
     months = map(figures.quiet_month, games)
     return _row(
         f"A quiet month{_place_suffix(games)} harms",
@@ -181,6 +188,8 @@ def _quiet_month_row(games: Sequence[Game]) -> _Row:
 
 
 def _week_rows(weeks: Sequence[Sequence[Week]], week: str, fmt: _Formatter) -> list[_Row]:
+    """Return the rows for each game's weeks of fighting. `week` is words such as "a hard week"."""
+
     def means(measure: Callable[[Week], float]) -> list[Figure]:
         return [figures.average([measure(week) for week in column]) for column in weeks]
 
@@ -299,10 +308,12 @@ def forecast(
 
 
 def _party_sheets(game: Game) -> dict[str, Sheet]:
+    """Return the sheets of the living characters in play, by name, without companions."""
     return {c.name: c.sheet for c in game.campaign.living if not c.is_companion}
 
 
 def _start_game(game: Game, party: Mapping[str, Sheet], haven: bool) -> Game:
+    """Return a new game with the party's first `_MOST_CHARACTERS`, or else a standard party."""
     tried = dict(list(party.items())[:_MOST_CHARACTERS])
     return playing.start(game, tried or playing.STANDARD_PARTY, haven)
 
@@ -352,6 +363,7 @@ def try_rules(turn: Turn5e, action: TryRules) -> Card:
 
 
 def _describe_month_harm_and_cause(game: Game, month: Month) -> str:
+    """Return a warning of a quiet month's harm, replaying it to find the rule that is the cause."""
     house, rule = house_of(game), figures.rule_that_harms(game, month)
     food = "food, " if "rations" in house.supplies else ""
     warning = (

@@ -32,6 +32,7 @@ def _require_action(rules: RulesEditor, key: str) -> Fields:
 
 
 def _action_page(rules: RulesEditor, key: str) -> Card:
+    """Return the page for editing a custom action. Refuse a player, or an action that has gone."""
     rules.turn.require_gm("change an action")
     fields, house = _require_action(rules, key), rules.house
     menus = editing.field_menus(fields, action_keys(house.counters), house, EditAction(key))
@@ -109,6 +110,7 @@ def _unused_key(rules: RulesEditor, name: str) -> str:
 
 
 def add(rules: RulesEditor, action: AddAction) -> Card:
+    """Ask for a new custom action in a form, add it, and show its page."""
     fields = [
         Field("Its name", "Gather herbs"),
         Field("Its check: a skill and a DC", "Nature 12. Blank for no check", required=False),
@@ -129,6 +131,7 @@ def add(rules: RulesEditor, action: AddAction) -> Card:
 
 
 def edit(rules: RulesEditor, action: EditAction) -> Card:
+    """Ask for a new value of one field of a custom action, apply it, and show the action's page."""
     key, fields = action.key, _require_action(rules, action.key)
     put = partial(_layer_with_action, rules, key)
     layer = editing.ask_for_field(rules, action, fields, action_keys(rules.house.counters), put)
@@ -136,6 +139,7 @@ def edit(rules: RulesEditor, action: EditAction) -> Card:
 
 
 def remove(rules: RulesEditor, action: RemoveAction) -> Card:
+    """Remove a custom action. Untick any ready-made rule that gave it, keeping other actions."""
     _require_action(rules, action.key)
     custom = _inline_ready_made_action(rules, action.key)
     layer = replace(custom, actions=without(custom.actions, action.key))

@@ -37,7 +37,7 @@ class RulesEditor:
         self.picked = "".join(turn.move.answers or ())  # the option chosen in a menu, if any
 
     def checked(self, layer: Layer) -> Layer:
-        """Return the layer, or refuse a mistake in it. `change` deals with rules it breaks."""
+        """Return the layer, or refuse a mistake in it. Old rules it breaks wait for `change`."""
         checked, in_the_way = obstacles.remove_obstacles(self.custom, self.house, layer)
         return layer if in_the_way else checked
 
@@ -47,7 +47,7 @@ class RulesEditor:
         return replace(card, menu=page(RulesEditor(self.turn)))
 
     def tick(self, layer: Layer) -> Card:
-        """Apply the layer, offering to drop the table's copy of any newly ticked rule."""
+        """Apply the layer, asking to drop the table's copy of a newly ticked ready-made rule."""
         replaced = []
         for name in layer.use:
             left = without_copy(layer, name, self.preset)
@@ -60,10 +60,11 @@ class RulesEditor:
         return self.change(layer, replaced=replaced)
 
     def change(self, layer: Layer, preview: bool = False, replaced: Sequence[str] = ()) -> Card:
-        """Make the layer the table's rules, update every sheet, and return the card.
+        """Store and log the layer as the table's rules, update every sheet, and return the card.
 
-        It asks first with `preview`, or if anything would be lost. `replaced` has a warning for
-        each of the table's rules that a ready-made one replaces.
+        Refuse a player, a mistake, or a layer that changes nothing. Ask first with `preview`, or if
+        anything would be lost. `replaced` has a warning for each of the table's rules that a
+        ready-made one replaces.
         """
         self.turn.require_gm("change a house rule")
         turn, was = self.turn, self.house
@@ -110,6 +111,7 @@ class RulesEditor:
 
 
 def _removed_kinds(rest: Rest5e, now: HouseRules) -> set[str]:
+    """Return the keys of the kinds of rest that this rest uses, and that the new rules lack."""
     return {rest.kind, *rest.kinds.values()} - now.rests.keys()
 
 
@@ -123,7 +125,7 @@ def _require_requested_kinds_remain(campaign: Campaign5e, was: HouseRules, now: 
 
 
 def fit_sheet_to_rules(sheet: Sheet, was: HouseRules, now: HouseRules) -> Sheet:
-    """Return the sheet under the new rules. A counter keeps its value, even if its start moves."""
+    """Return the sheet under the new rules, which may kill. Counters keep their values."""
     values, switched = sheet.counter_values(was), set(was.supplies) ^ set(now.supplies)
     changed = [n for n in values if n in switched or now.counters.get(n) != was.counters[n]]
     if kept := {name: values[name] for name in changed}:

@@ -36,13 +36,14 @@ def max_hp_change(typed: str) -> str:
 
 
 def event_options(house: HouseRules) -> tuple[Option, ...]:
+    """Return a menu option for each event that can set off a rule."""
     events = [*EVENTS, *(f"rest:{key}" for key in house.rests)]
     events += [f"without:{name}" for name in house.supplies]
     return tuple(Option(capitalised(rule_text.describe_event(e, house)), e) for e in events)
 
 
 def _effect_names(fields: Fields, house: HouseRules, prefix: str = "") -> list[str]:
-    """Return the effect keys to offer, with `prefix`. Those set in `fields` lead, with details."""
+    """Return the effect keys to offer, with `prefix`: first those in `fields` and their details."""
     has, others = [], []
     for effect in every_effect(house.counters):
         if prefix + effect.key in fields:
@@ -98,9 +99,10 @@ def ask_for_field(
     keys: Mapping[str, Key],
     put: Callable[[Fields], Layer],
 ) -> Layer:
-    """Ask for a new value of the action's field, and return the validated layer. Blank removes it.
+    """Ask for a new value of one field, and return the validated layer. A blank removes the field.
 
-    `put` builds the layer from the edited fields.
+    The field is `action.field`, or else the one picked in a menu. `put` builds the layer from the
+    edited fields.
     """
     name = action.field or rules.picked
     if not action.field:

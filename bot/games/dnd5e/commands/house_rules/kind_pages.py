@@ -98,7 +98,7 @@ def set_field(rules: RulesEditor, key: str, field: str, typed: str | None) -> Ca
 
 
 def remove(rules: RulesEditor, key: str) -> Card:
-    """Remove a kind of rest that the table added, or undo its changes to a built-in kind."""
+    """Remove a kind of rest that the table added, asking first, or reset a built-in kind."""
     rules.turn.resolve_action(HouseRule("drop", key), answered=True)
     layer = replace(rules.custom, rests=without(rules.custom.rests, key))
     is_added = "like" in rules.custom.rests[key]

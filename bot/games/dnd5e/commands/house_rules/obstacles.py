@@ -35,7 +35,7 @@ def _remove_from_rest_kind(new: Layer, key: str, field: str, house: HouseRules) 
 
 
 def _remove_broken_part(old: Layer, house: HouseRules, new: Layer, place: Place) -> _Removal | None:
-    """Remove the part of `new` that has a mistake. Return None if the GM has just changed it."""
+    """Describe the part at `place` and remove it from `new`. None if the GM just changed it."""
     match place:
         case ("rules", int(n), *_) if (rule := new.rules[n - 1]) in old.rules:
             built = custom_event_rules(old, house)[old.rules.index(rule)]

@@ -110,7 +110,10 @@ def _command(handler: Callable[[RulesEditor, Any], Card], gm_only: str = "") -> 
 
 
 def _use_or_drop(rules: RulesEditor, verb: str, typed: str | None) -> Card:
-    """Tick or untick ready-made rules. The verb "drop" also removes a kind of rest or a counter."""
+    """Tick ("use") or untick ("drop") the ready-made rules typed, or else show the main card.
+
+    The verb "drop" also removes a kind of rest or a counter.
+    """
     if typed is None:
         return main_card(rules)
     rules.turn.require_gm("change a house rule")
@@ -129,6 +132,7 @@ def _use_or_drop(rules: RulesEditor, verb: str, typed: str | None) -> Card:
 
 
 def _set_counter_start(rules: RulesEditor, heading: str, name: str, typed: str | None) -> Card:
+    """Set what a counter starts at, asking if not typed. `heading` is "counters" or "supplies"."""
     setting = Setting(f"{heading}.{name}", f"What {titled(name)} starts at", {}, "It starts at {}.")
     is_new = heading == "supplies" and name not in rules.house.supplies
     now = "" if is_new else str(rules.house.counters.get(name, ""))
@@ -139,6 +143,8 @@ def _set_counter_start(rules: RulesEditor, heading: str, name: str, typed: str |
 
 
 def _set_setting(rules: RulesEditor, setting: Setting, typed: str | None) -> Card:
+    """Change a setting to the value typed, or else ask for one. Only a GM may."""
+
     def layer(value: str) -> Layer:
         settings = {**rules.custom.settings, setting.name: value}
         return rules.checked(replace(rules.custom, settings=settings))

@@ -68,6 +68,7 @@ class _Version:
         self.layer, self.house, self.parts = layer, house, _split_into_parts(layer, house)
 
     def rules_shared_with(self, other: Self) -> list[_PartId]:
+        """Return the ids of the event rules that both versions have, in this version's order."""
         return [id for id in self.parts if id[0] == "rules" and id in other.parts]
 
     def parts_not_in(self, other: Self) -> dict[_PartId, _Part]:
@@ -80,6 +81,7 @@ class _Version:
 
 
 def _parts_of_ready_made(name: str, version: _Version) -> set[_PartId]:
+    """Return the ids of the version's parts that ticking the ready-made rule `name` brings."""
     # The other dials bring no parts, and may name a counter that these two layers lack.
     relevant = (*SETTINGS_WITH_FILES, "exhaustion_clock")
     dials = {key: value for key, value in version.layer.settings.items() if key in relevant}
@@ -182,6 +184,7 @@ def _changed_keys(old: Mapping[str, object], new: Mapping[str, object]) -> list[
 
 
 def _count_custom_rules(custom: Layer, house: HouseRules) -> Counter[str]:
+    """Return how many times the table has each event rule of its own, by the rule's description."""
     rules = house_rule_text.custom_event_rules(custom, house)
     return Counter(rule_text.describe_rule(rule, house).removesuffix(".") for rule in rules)
 

@@ -66,7 +66,7 @@ TICKS = (
 
 
 def checklist(rules: RulesEditor, topic: str = "") -> Menu:
-    """Return the menu of a topic's rules, or else of the commonest, without preset defaults."""
+    """Return the checklist of a topic's rules, or else the commonest, omitting preset defaults."""
     settings, options, shown = {s.name: s for s in rules.ruleset.settings}, [], 0
     for index, tick in enumerate(TICKS):
         if not (tick.topic == topic if topic else tick.common):
@@ -94,7 +94,7 @@ def show_checklists(rules: RulesEditor, action: ShowTicks) -> Card:
 
 
 def apply_ticks(rules: RulesEditor, action: TickRules) -> Card:
-    """Apply what the GM ticked or unticked. `action.shown` has a bit for each that was ticked."""
+    """Apply what the GM ticked or unticked in a checklist. Refuse two values of one setting."""
     picked = rules.turn.move.answers or ()
     on = [t for n, t in enumerate(TICKS) if str(n) in picked and not action.shown >> n & 1]
     off = [t for n, t in enumerate(TICKS) if str(n) not in picked and action.shown >> n & 1]

@@ -85,6 +85,7 @@ def show_rule(rules: RulesEditor, action: actions.ShowRule) -> Card:
 
 
 def edit_rule(rules: RulesEditor, action: actions.EditRule) -> Card:
+    """Ask for a new value of one field of an event rule, apply it, and show the rule's page."""
     index, custom = _rule_index(rules, action.mark), rules.custom
 
     def put(rule: Fields) -> Layer:
@@ -95,6 +96,7 @@ def edit_rule(rules: RulesEditor, action: actions.EditRule) -> Card:
 
 
 def show_counter(rules: RulesEditor, action: actions.ShowCounter) -> Card:
+    """Show the page of the counter that was picked in a menu. Refuse if it has gone."""
     counters = house_rule_text.describe_counters(rules.custom)
     if (name := rules.picked) not in counters:
         raise Refusal("That counter has gone. /houserules shows what there is now.")
@@ -144,10 +146,12 @@ def parse_effect_fields(picked: str, amount: str, house: HouseRules) -> Fields:
 
 
 def change_and_show_list(rules: RulesEditor, layer: Layer) -> Card:
+    """Apply the layer as the table's rules, and show the list of event rules and counters."""
     return rules.change_and_show(layer, lambda after: show_list(after, actions.ShowEventRules()))
 
 
 def add_rule(rules: RulesEditor, action: actions.AddRule) -> Card:
+    """Ask for a new event rule, or a rule that wounds, in a form. Add it, and show its page."""
     when = Field("When", options=editing.event_options(rules.house))
     form = Form("A new rule", [when, *effect_fields(rules.house), *_CONDITION_FIELDS])
     parse = _parse_rule_form
