@@ -111,13 +111,18 @@ def record(
 def record_if_fired(
     house: HouseRules, turn: Turn5e, character: Character5e, sheet: Sheet, fired: list[RuleResult]
 ) -> None:
+    """Store the sheet and log the rules that `fired`. If none did, store nothing."""
     if fired:
         turn.update_story_totals()  # what led to this comes first in their story
         record(house, turn, character, sheet, fired)
 
 
 def react(turn: Turn5e, character: Character5e, before: Sheet, trigger: Trigger | None) -> None:
-    """Run the house rules set off by a `trigger`, or by the change from `before` to the sheet."""
+    """Run, store and log the house rules set off by a `trigger` or the change since `before`.
+
+    A player may first be asked to confirm, if the rules could kill another's character. The damage
+    and the falls to 0 HP are counted too, for later corrections of HP.
+    """
     house, trigger = turn.house, trigger or Trigger()
     member = turn.campaign.resting.get(character.id)
     if trigger.damage and member and (sleep := member.progress.sleep):
@@ -141,7 +146,10 @@ def react(turn: Turn5e, character: Character5e, before: Sheet, trigger: Trigger 
 
 
 def overturned(turn: Turn5e, character: Character5e, expected: Sheet) -> bool:
-    """Return whether house rules changed `expected`'s being dead, dying, stable or conscious."""
+    """Return whether house rules have left the character in another state than `expected`.
+
+    The states are dead, dying, stable and conscious.
+    """
     sheets = (expected, turn.current(character).sheet)
     was, now = ((s.dead, s.dying, s.stable, s.down) for s in sheets)
     return was != now

@@ -45,6 +45,7 @@ def _damage_result(
 
 
 def _explain_blow(blow: DamageResult, house: HouseRules) -> list[str]:
+    """Return a line on any special result of the damage, such as a failed death save."""
     match blow.result:
         case "fails a save":
             is_shown = blow.sheet.dying and not house.hides_saves
@@ -99,7 +100,7 @@ def damage(turn: Turn5e, action: Damage) -> Card:
 
 
 def exhaust(turn: Turn5e, action: Exhaust) -> Card:
-    """Handle /exhaustion. Only a GM can remove levels."""
+    """Handle /exhaustion, which adds levels or removes them. Only a GM can remove levels."""
     house = turn.house
     most = house.exhaustion_kills
     levels = require_in_range("Levels", action.levels, -most, most)
@@ -146,6 +147,8 @@ def _describe_save(save: DeathSaveResult, house: HouseRules) -> tuple[str, list[
 
 
 def _choose_dying_character(turn: Turn5e, action: DeathSave) -> Character5e:
+    """Return the actor's character who rolls, asking which if unclear. Refuse one not dying."""
+
     def with_character(id: int) -> DeathSave:
         return replace(action, who=id)
 
@@ -231,6 +234,7 @@ def death_save(turn: Turn5e, action: DeathSave) -> Card:
 
 
 def fight_for_life(turn: Turn5e, action: FightForLife) -> Card:
+    """Handle /fightforlife, which in fifth edition is a death save."""
     return death_save(turn, DeathSave(action.who, action.modifier, action.roll))
 
 

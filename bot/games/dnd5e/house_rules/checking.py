@@ -65,6 +65,7 @@ class _Checker:
         return self._mistakes.at(place)
 
     def check_based_on(self, text: str) -> None:
+        """Check that a file's `based_on` is empty, or names the preset that the channel plays."""
         with self._at("based_on"):
             if (other := match_choice("a preset", text or self._preset, PRESETS)) != self._preset:
                 raise Refusal(
@@ -83,6 +84,7 @@ class _Checker:
         return tuple(dict.fromkeys(found))
 
     def check_counters(self, heading: str, counters: Fields) -> Fields:
+        """Check each name and starting value under `heading`, which is counters or supplies."""
         found = {}
         for name, start in counters.items():
             with self._at(heading, name):
@@ -99,6 +101,7 @@ class _Checker:
         return found
 
     def _require_not_a_dial(self, key: str) -> None:
+        """Refuse a key that belongs at the top of the file: any setting, `use` or `based_on`."""
         if key in self._settings or key in ("use", "based_on"):
             misplaced = f"{key} belongs at the top of the file, above the first [heading]."
             raise Mistake(misplaced, _NAME_TAKEN)
@@ -221,6 +224,7 @@ class _Checker:
     def check_table(
         self, key: str, rows: Sequence[Fields], known: KnownNames
     ) -> tuple[Fields, ...]:
+        """Check a random table's key and rows."""
         place = ("tables", key)
         self.check_count(f"Rows of tables.{key}", rows, MAX_ROWS)
         if not (rows and _KEY.fullmatch(key)):
@@ -230,7 +234,10 @@ class _Checker:
 
 
 def validate_layer(preset: str, custom: Layer, mistakes: Mistakes | None = None) -> Layer:
-    """Return a table's layer with its spelling normalised, or refuse and list every mistake."""
+    """Return a table's layer with its spelling normalised, or refuse and list every mistake.
+
+    `mistakes` has any that were already found in parsing the layer.
+    """
     mistakes = mistakes or Mistakes()
     checker = _Checker(preset, mistakes)
     checker.check_based_on(custom.based_on)

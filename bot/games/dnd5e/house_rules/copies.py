@@ -18,6 +18,7 @@ def identifiers_in(fields: Fields) -> set[str]:
 
 
 def _old_and_new_layers(name: str, preset: str) -> list[Layer]:
+    """Return a ready-made rule's layers as save format 3 had them, and then as they are now."""
     old = loading.ready_made_layers(f"format-3/{name}", preset)
     return old + loading.ready_made_layers(name, preset)
 

@@ -140,6 +140,7 @@ def _parse_frequency(text: str) -> Limit | None:
 
 
 def _parse_rest_limit(text: str, _: KnownNames) -> Limit | None:
+    """Parse how often a rest restores, or refuse. The word "none" gives None."""
     limit = _parse_frequency(text)
     if as_key(text) == "none" or (limit and limit.per != "short rest"):
         return limit
@@ -147,6 +148,7 @@ def _parse_rest_limit(text: str, _: KnownNames) -> Limit | None:
 
 
 def _parse_action_limit(text: str, _: KnownNames) -> Limit | None:
+    """Parse how often an action may be taken, or refuse. The word "none" gives None."""
     frequency, for_party = re.subn(",?_(for|per)_(the_)?(whole_)?party$", "", as_key(text))
     if frequency == "none":
         return None
@@ -167,10 +169,12 @@ def _parse_skill(text: str, _: KnownNames) -> str:
 
 
 def _parse_kind_if_interrupted(text: str, known: KnownNames) -> str:
+    """Return the kind of rest that an interrupted one is worth, or "" for the word "none"."""
     return "" if (kind := known.kind(text, "none")) == "none" else kind
 
 
 def _parse_where(text: str, known: KnownNames) -> str:
+    """Return anywhere, wild or haven. For the last two, record in `known` that `haven` is used."""
     typed = re.sub("^(in_)?(the_|an?_)?(safe_)?|s$", "", as_key(text))
     if (where := match_choice("a place", typed, WHERE.words)) != "anywhere":
         known.used.add("haven")
@@ -181,7 +185,7 @@ WHERE = Key("Where it applies", _parse_where, ("anywhere", "wild", "haven"))
 
 
 def _parse_rest_reference(text: str, known: KnownNames) -> str | None:
-    """Return the kind of rest in text such as "rest:long", or None if it has another form."""
+    """Return the kind in text such as "rest:long", None for other forms, or refuse if unknown."""
     rest, colon, kind = folded(text).partition(":")
     return known.kind(kind) if colon and rest.strip() == "rest" else None
 

@@ -63,6 +63,7 @@ class RestKind(Struct, frozen=True, kw_only=True):
 
     @property
     def runs_to_dawn(self) -> bool:
+        """Return whether the rest goes on until morning, as only one of 8 to 23 hours can."""
         return self.length in _A_NIGHT and self.ends == "morning"
 
     @property

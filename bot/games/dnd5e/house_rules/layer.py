@@ -127,7 +127,10 @@ class Mistakes:
 
     @contextmanager
     def at(self, place: Place) -> Iterator[None]:
-        """Record a refusal as a mistake here, and carry on. Only `use` can have several."""
+        """Record a refusal in the block as a mistake at `place`, and carry on after the block.
+
+        Only a place's first refusal is kept, except for the list `use`.
+        """
         try:
             yield
         except Refusal as refusal:
@@ -298,7 +301,7 @@ class _Reader:
 
 
 def parse_layer(text: str, mistakes: Mistakes) -> Layer:
-    """Parse a TOML file as a layer. Anything of the wrong shape is left out, as a mistake."""
+    """Parse a layer, or refuse if it is not TOML. What has the wrong shape goes in `mistakes`."""
     reader = _Reader(mistakes)
     top = reader.section((), _parse_toml(text))
     use = reader.ready_made_names(top.pop("use", []))

@@ -117,6 +117,7 @@ PRESETS = {preset.key: preset for preset in (AS_WRITTEN, REVISITED)}
 
 
 def _with_dial_name(name: str, kind: object, setting: Setting) -> tuple[object, Setting]:
+    """Return a dial's type, and its setting with the name and a way to word its values added."""
     worded = wording.describe_typed_formula if kind is Formula else str
     return kind, replace(setting, name=name, format_value=worded)
 
@@ -174,13 +175,17 @@ def _merge_section(under: Any, over: Any) -> Any:
 
 
 def merge_layers(layers: Iterable[Layer], custom: Layer) -> Layer:
-    """Merge `layers`, in order, beneath the table's own layer. Later ones win."""
+    """Merge `layers`, in order, beneath the table's own layer. Later ones win.
+
+    `based_on`, `use` and `settings` are not merged, and come from `custom` alone.
+    """
     stack = [Layer(), *layers, custom]
     merged = {s: reduce(_merge_section, (getattr(each, s) for each in stack)) for s in _SECTIONS}
     return replace(custom, **merged)
 
 
 def _setting_values(preset: str, custom: Layer) -> Fields:
+    """Return every setting's value: the table's own, or else the preset's default."""
     return {setting.name: setting.value_in(custom.settings) for setting in settings_of(preset)}
 
 
@@ -284,7 +289,10 @@ def _build_rules(merged: Layer, custom: Layer, known: KnownNames) -> tuple[Event
 def house_rules(
     preset: str, settings: Mapping[str, str], custom: str = "", haven: bool = False
 ) -> HouseRules:
-    """Build the rules from a campaign's settings and its `custom` TOML text. The settings win."""
+    """Build the rules from a campaign's settings and its `custom` TOML text. The settings win.
+
+    `haven` says whether the party is in a safe haven.
+    """
     return _build_house_rules(preset, tuple(settings.items()), custom, haven)
 
 

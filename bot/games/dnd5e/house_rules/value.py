@@ -103,7 +103,10 @@ class Preset(Struct, frozen=True):
 
 
 def _dial(about: str, values: Mapping[str, str], free: str = "") -> Setting:
-    """Declare a dial: its title, a sentence for each value (default first), `free` for others."""
+    """Declare a dial by its title and a sentence for each value, the default first.
+
+    `free` is the sentence for any value that is not listed, with {} where the value goes.
+    """
     return Setting("", about, values, free)
 
 
@@ -223,6 +226,7 @@ class HouseRules(Struct, frozen=True, kw_only=True):
 
     @property
     def keeps_failures(self) -> bool:
+        """Return whether failed death saves stay until a rest, and are not cleared by healing."""
         return self.failures_clear != "healed"
 
     @property

@@ -38,6 +38,7 @@ def _noun(name: str, counters: Collection[str]) -> str:
 
 
 def _describe_operand(term: Term, counters: Collection[str]) -> str:
+    """Describe one number, name or roll of dice, or raise `_TooComplex`."""
     match term:
         case Number(n):
             return str(n)
@@ -51,7 +52,7 @@ def _describe_operand(term: Term, counters: Collection[str]) -> str:
 
 
 def _describe_sum(term: Term, counters: Collection[str]) -> str:
-    """Describe a sum or a product that needs no brackets."""
+    """Describe a sum or a product that needs no brackets, or raise `_TooComplex`."""
     match term:
         case Operation(left, "+" | "-" as sign, Operation(_, "*", _) as right):
             sides = _describe_sum(left, counters), _describe_sum(right, counters)
@@ -65,6 +66,7 @@ def _describe_sum(term: Term, counters: Collection[str]) -> str:
 
 
 def _describe_term(term: Term, counters: Collection[str]) -> str:
+    """Describe a fraction such as "half of level", or else a sum, or raise `_TooComplex`."""
     match term:
         case Operation(whole, "/", Number(by)) if by in _PARTS:
             return f"{_PARTS[by]} of {_describe_operand(whole, counters)}"

@@ -163,6 +163,7 @@ def _added_to_save(ability: str, sheet: _SheetText) -> int:
 
 
 def _parse_sheet(sheet: _SheetText) -> AvraeCharacter:
+    """Return the sheet's character, or refuse if it lacks HP, Con, Wis or a proficiency bonus."""
     found = {label: it for label, pattern in _REQUIRED.items() if (it := _search(pattern, sheet))}
     if missing := [label for label in _REQUIRED if label not in found]:
         raise Refusal(
@@ -201,7 +202,10 @@ def _parse_sheet(sheet: _SheetText) -> AvraeCharacter:
 
 
 def read_sheet(message: Message) -> AvraeCharacter | None:
-    """Return the character on the message's `!sheet`, or None with no sheet. Refuse several."""
+    """Return the character on the message's `!sheet`, or None with no sheet.
+
+    Refuse several sheets, an incomplete one, or a message that is too long.
+    """
     _require_message_size(message)
     sheets = list(_find_sheets(message))
     if len(sheets) > 1:
@@ -281,6 +285,7 @@ def _parse_lines(lines: list[str]) -> Iterator[_Mention]:
 
 
 def _match_field(embed: Embed, label: str, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
+    """Match the first line of the embed's field called `label`, which is given in lower case."""
     values = (value for name, value in embed.fields if _clean_text(name).casefold() == label)
     lines = _clean_lines(next(values, ""))
     return re.fullmatch(pattern, lines[0]) if lines else None
@@ -344,6 +349,7 @@ def _can_be_same_combatant(mention: _Mention, earlier: Combatant) -> bool:
 
 
 def _rows_without_hp(lines: list[str]) -> Iterator[str]:
+    """Yield the name on each row of an initiative tracker that gives no HP and is no group."""
     for line, below in zip(lines, [*lines[1:], ""], strict=True):
         heads_a_group = below.startswith("- ") and not line.startswith("- ") and "<" not in line
         is_read = heads_a_group or _LARGE_GROUP.fullmatch(line) or gives_hit_points(line)

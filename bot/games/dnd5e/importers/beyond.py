@@ -62,7 +62,11 @@ class BeyondCharacter:
         return found
 
     def modifiers(self, kind: str, *subjects: str) -> list[tuple[str, JsonNode]]:
-        """Return each permanent modifier of a type for the subjects, with its group ("race")."""
+        """Return each permanent modifier of a `kind` such as "bonus" to any of the subjects.
+
+        A subject is what is modified, such as "medicine". Each modifier comes after its group,
+        such as "race".
+        """
         return [
             (group, modifier)
             for subject in subjects
@@ -99,6 +103,7 @@ class BeyondCharacter:
         return found
 
     def flat_value(self, bonus: JsonNode) -> int:
+        """Return a bonus's number, or 0 with a note if it has none."""
         if not bonus["value"].is_given:
             self._note_left_out(bonus, "it is not a flat number")
         return bonus["value"].as_int()
@@ -109,6 +114,7 @@ class BeyondCharacter:
         return [(group, self.flat_value(bonus)) for group, bonus in found]
 
     def ability_modifier(self, ability: int) -> int:
+        """Return the modifier for an index into `ABILITIES`, or refuse if it has no score."""
         return features.ability_modifier(self._score(ability))
 
     def _score(self, ability: int) -> int:
@@ -153,6 +159,7 @@ _ROLLED_HP_TYPE = "2"
 
 
 def _read_max_hp(character: BeyondCharacter) -> Calculation:
+    """Return lasting max HP, with a second total and a note if the file can be read two ways."""
     root, notes = character.root, character.notes
     if override := root["overrideHitPoints"].as_int():
         return Calculation(override, f"{override}, set by hand on the sheet")
@@ -206,7 +213,10 @@ def _hp_per_level_terms(character: BeyondCharacter) -> list[tuple[str, int]]:
 
 
 def _flat_hp_terms(character: BeyondCharacter) -> list[tuple[str, int]]:
-    """Return flat bonuses to max HP. Any with dice, a condition or no attunement is left out."""
+    """Return each flat bonus to max HP, after its group.
+
+    One with dice or a condition, or from an item that needs no attunement, is taken for healing.
+    """
     terms = []
     for group, bonus in character.modifiers("bonus", "hit-points"):
         if bonus["dice"] or not bonus["value"]:
@@ -242,11 +252,13 @@ def _medicine_edits(character: BeyondCharacter) -> dict[str, JsonNode]:
 
 
 def _medicine_ability(character: BeyondCharacter) -> int:
+    """Return the index in `ABILITIES` of the ability that Medicine uses."""
     edited = _medicine_edits(character).get(_ABILITY, JsonNode(None)).as_int()
     return edited if 0 < edited < len(ABILITIES) else WIS
 
 
 def _ability_check_subjects(character: BeyondCharacter) -> tuple[str, str]:
+    """Return the subjects of modifiers to all checks, and to those of Medicine's ability."""
     return "ability-checks", f"{ABILITIES[_medicine_ability(character)]}-ability-checks"
 
 
@@ -352,6 +364,7 @@ def _named_features(character: BeyondCharacter) -> set[Feature]:
 
 
 def _replaced_ids(options: JsonNode, key: str) -> set[str]:
+    """Return the ids, found under `key`, of the features that the chosen `options` replace."""
     return {option[key].text for option in options if option[key].is_given}
 
 
@@ -359,6 +372,7 @@ _EXHAUSTION = "4"
 
 
 def read_character(root: JsonNode) -> ImportedCharacter:
+    """Import a character, or refuse if a needed number is missing or absurd."""
     character = BeyondCharacter(root)
     con, max_hp = character.ability_modifier(CON), _read_max_hp(character)
     return ImportedCharacter(

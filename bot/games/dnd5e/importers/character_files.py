@@ -28,6 +28,7 @@ _WEB_PAGE = re.compile(r"<(!doctype html|html|head|body|meta)\b", re.IGNORECASE)
 
 
 def _refusal(cause: str) -> Refusal:
+    """Return a refusal that gives the cause, and then says how to export a character."""
     return Refusal(f"{cause} {_HOW_TO_EXPORT}")
 
 
@@ -68,6 +69,7 @@ def _explain_invalid_json(error: json.JSONDecodeError) -> str:
 
 
 def _read_foundry_actor(actor: JsonNode) -> ImportedCharacter:
+    """Import a Foundry actor, or refuse unless it is a player character of the dnd5e system."""
     places = ("_stats.systemId", "_stats.exportSource.systemId", "flags.exportSource.system")
     game = next((actor[place].text for place in places if actor[place]), "dnd5e")
     if game != "dnd5e":
@@ -92,6 +94,7 @@ def _is_beyond_character(node: JsonNode) -> bool:
 
 
 def _child_containers(layer: list[JsonNode]) -> Iterator[JsonNode]:
+    """Yield the objects and lists that are directly inside the JSON nodes in `layer`."""
     for node in layer:
         if isinstance(node.value, dict | list):
             entries = node.value.values() if isinstance(node.value, dict) else node.value

@@ -98,6 +98,7 @@ def find_traits(sources: TraitSources, notes: list[str]) -> dict[str, ImportedTr
 
 
 def _total_save_bonus(sources: TraitSources, notes: list[str]) -> int:
+    """Return the bonus to death saves, or 0 if no sheet can hold it. Note what is left out."""
     bonus = sources.save_bonus
     if sources.features & _PROFICIENT_IN_EVERY_SAVE:
         bonus += sources.proficiency
@@ -146,6 +147,7 @@ def proficiency_term(multiplier: float, proficiency: int) -> tuple[str, int]:
 
 
 def average_hp(die: int) -> int:
+    """Return the fixed HP that a level gives for a size of Hit Die: its average, rounded up."""
     return die // 2 + 1
 
 

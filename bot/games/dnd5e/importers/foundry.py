@@ -11,6 +11,7 @@ _MAX_HP_PATH, _MAX_HP = "attributes.hp.max", "Max HP"
 
 
 def _read_max_hp(actor: Actor) -> Calculation:
+    """Return max HP, with a second total and a note if only some levels have HP recorded."""
     if stored := actor.system[_MAX_HP_PATH].as_int():
         changed = _sum_with_max_hp_effects(actor, [("stored", stored)])
         if changed.total != stored:
@@ -46,6 +47,7 @@ def _hp_by_level(item: JsonNode, taken_class: ClassLevels) -> list[int | None]:
 
 
 def _max_hp_from_rolls(actor: Actor, dice: list[int]) -> Calculation:
+    """Return max HP with Con, bonuses and effects. `dice` has the HP rolled for each level."""
     con = actor.ability_modifier("con")
     each_level = int(actor.value("attributes.hp.bonuses.level", _MAX_HP))
     terms = [
@@ -158,6 +160,7 @@ def _named_features(actor: Actor) -> set[Feature]:
 
 
 def _possible_feature_groups(actor: Actor, item: JsonNode, name: str) -> tuple[str, ...]:
+    """Return the groups, such as "race" or "feat", in which an item may count as a feature."""
     system = system_of(item)
     if item["type"].keyword != "feat":
         return ("item",) if foundry_actor.is_equipped(item) else ()
@@ -171,6 +174,7 @@ def _possible_feature_groups(actor: Actor, item: JsonNode, name: str) -> tuple[s
 
 
 def read_actor(root: JsonNode) -> ImportedCharacter:
+    """Import an actor, or refuse if a needed number is missing or absurd."""
     actor = Actor(root, foundry_actor.changes_by_path(root))
     con, max_hp = actor.ability_modifier("con"), _read_max_hp(actor)
     return ImportedCharacter(

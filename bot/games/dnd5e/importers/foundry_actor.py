@@ -75,7 +75,10 @@ def is_equipped(item: JsonNode) -> bool:
 
 
 def changes_by_path(actor: JsonNode) -> dict[str, list[Change]]:
-    """Return the active effects' changes to each path, in the order that they apply."""
+    """Return the active effects' changes to each path, in the order that they apply.
+
+    The effects of exhaustion and of Aura of Protection are left out.
+    """
     spells = {item["_id"].text for item in actor["items"] if item["type"].keyword == "spell"} - {""}
     found = defaultdict(list)
     for source, effect in _active_effects(actor):
@@ -206,6 +209,7 @@ class Actor:
         return [change for change in listed if not change.temporary]
 
     def apply_changes(self, value: float, path: str, label: str) -> float:
+        """Return `value` after the effects' changes to a path, or refuse if it grows absurd."""
         for change in self.changes(path, label):
             if change.operation is None:
                 self.notes.append(f"{label} leaves out an effect of a kind that is not worked out.")

@@ -28,7 +28,7 @@ class JsonNode:
         return JsonNode(value, path, self._visited)
 
     def __iter__(self) -> Iterator[JsonNode]:
-        """Yield the entries of a list, or of an object keyed by id."""
+        """Yield the entries of a list or an object. Refuse once the file has yielded too many."""
         if isinstance(self.value, list | dict):
             entries = self.value.values() if isinstance(self.value, dict) else self.value
             self._visited[0] += len(self.value)
@@ -41,6 +41,7 @@ class JsonNode:
 
     @property
     def is_given(self) -> bool:
+        """Return whether the value is neither missing, null nor "". Zero and false are given."""
         return self.value not in (None, "")
 
     @property
@@ -65,6 +66,7 @@ class JsonNode:
         return isinstance(self.value, int) and not isinstance(self.value, bool)
 
     def as_float(self) -> float:
+        """Return the number, or 0 if none is given. Refuse anything else, or an absurd number."""
         if not self.is_given:
             return 0
         if not self.is_number:
@@ -79,6 +81,7 @@ class JsonNode:
         return value
 
     def as_int(self, default: int = 0) -> int:
+        """Return the whole number, or `default` if none is given. Refuse as `as_float` does."""
         return int(self.as_float()) if self.is_given else default
 
     def required_int(self, what: str) -> int:

@@ -100,7 +100,10 @@ def _ask_before_spending_more(
 
 
 def _spend_dice(turn: Turn5e, accepters: Sequence[Character5e]) -> PlacedCard:
-    """Spend the characters' Hit Dice, in a rest that has no treatment to wait for."""
+    """Spend the characters' Hit Dice, in a rest that has no treatment to wait for.
+
+    With one character or none, this acts as `Refill` does, and so may ask or refuse.
+    """
     if len(accepters) <= 1:
         return spending.refill(turn, Refill(accepters[0].id if accepters else None))
     for character in accepters:
@@ -144,6 +147,7 @@ def _waiting_lines(rest: PlannedRest, ids: Collection[int]) -> list[str]:
 
 
 def _refuse_nothing_to_accept(turn: Turn5e, here: Sequence[Character5e]) -> NoReturn:
+    """Refuse, or offer to take back Done. `here` are the presser's characters in the rest."""
     rest = PlannedRest.of(turn)
     if done := [c for c in here if rest.is_done(c)]:
         why = "The plan leaves out whoever is done. Until the rest ends, Done can be taken back."
@@ -156,7 +160,10 @@ def _refuse_nothing_to_accept(turn: Turn5e, here: Sequence[Character5e]) -> NoRe
 
 
 def accept(turn: Turn5e, action: PlayPart) -> Card | PlacedCard:
-    """Accept the plan for the presser's characters, and play each step that is then agreed."""
+    """Accept the plan for the presser's characters, and play each step that is then agreed.
+
+    It asks before spending more than the card showed, and refuses if there is nothing to accept.
+    """
     turn.require_approved()
     before = PlannedRest.of(turn)
     here = [c for c in before.sleepers if turn.may_act_for(c)]

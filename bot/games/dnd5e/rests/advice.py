@@ -64,6 +64,7 @@ class PatientCase:
     def check_by(
         self, healer: Character5e, kit: bool = False, situation: Situation = NO_SITUATION
     ) -> D20:
+        """Return the Medicine check that the healer would make, without rolling it."""
         own = healer.id == self.character.id
         return treatment.treatment_check(self.patient, healer.sheet, own, kit, situation)
 
@@ -81,7 +82,10 @@ class PatientCase:
     def best_checker(
         self, kit: bool = False, among: Sequence[Character5e] | None = None
     ) -> Character5e | None:
-        """Return the healer most likely to pass the patient's check, if one can be made."""
+        """Return the healer most likely to pass the patient's check, or None if none can be made.
+
+        `among` replaces the usual healers, who are those whose orders let them treat the patient.
+        """
         if not (self.patient.kind.has_checks and treatment.can_be_treated(self.patient)):
             return None
         if not kit and treatment.needs_kit_first(self.patient):

@@ -24,7 +24,10 @@ from bot.games.dnd5e.state import Character5e, Turn5e
 
 
 def _corrected_temp_hp(now: Sheet, old: Sheet, new: Sheet, damage: int) -> tuple[int, int]:
-    """B1: return the temporary HP left after `damage` had the sleep given `new`, and HP saved."""
+    """B1: return the corrected temporary HP, and how much more of `damage` they would absorb.
+
+    `old` and `new` are the sheet on waking, without and with the correction. `damage` came since.
+    """
     if now.temp > old.temp:  # they have had more since, which do not add up
         return max(now.temp, new.temp), 0
     if new.temp == old.temp:
@@ -116,7 +119,10 @@ def _compute_correction(
 
 
 def could_have_begun(rest: OpenRest, character: Character5e, began: Sheet) -> bool:
-    """Return False if a rule would have felled them in its hours, which stops a rest for all."""
+    """Return False if, starting as `began`, the character would be dying after the rest's hours.
+
+    That would have stopped the rest for everyone.
+    """
     if not rest.house.rules:
         return True
     correction = Correction(began, falls=0, of_hp=True)
@@ -132,7 +138,10 @@ def corrected(rest: OpenRest, character: Character5e, correction: Correction[She
 def _credit_cut_off(
     progress: Progress, over_max: int, gain: int
 ) -> tuple[Progress, dict[str, int]]:
-    """Split a correction's `gain` by cause. `over_max` is how much max HP cuts off after it."""
+    """Return the updated progress, and the HP that a correction gains, by the story's label.
+
+    Healing that max HP had cut off is credited first. `over_max` is how much is still cut off.
+    """
     freed = progress.dice_cut_off + progress.other_cut_off - over_max  # below 0 if more is cut off
     freed = max(min(0, gain), min(freed, max(0, gain)))  # between 0 and the gain
     dice = min(max(0, freed), progress.dice_cut_off)
@@ -146,7 +155,10 @@ def _credit_cut_off(
 def correct(
     rest: OpenRest, turn: Turn5e, character: Character5e, correction: Correction[Sheet]
 ) -> list[str]:
-    """Store a correction of how a member began the rest. Return any line on the HP gained since."""
+    """Store a correction of how a member began the rest. Return any line on the HP gained since.
+
+    House rules that the correction sets off are rolled and logged, and the story is added to.
+    """
     was, now = rest.members[character.id].before, character.sheet
     found = _compute_correction(rest, character, correction, turn.dice(character))
     sheet, fired = found.sheet, list(found.fired)
@@ -199,7 +211,10 @@ def exclude_fallen(turn: Turn5e) -> None:
 
 
 def store_over_max(turn: Turn5e) -> None:
-    """As the rest ends, move each member's HP over the maximum from its sheet to its progress."""
+    """As the rest ends, move each member's HP over the maximum from its sheet to its progress.
+
+    Corrections are first ruled out for any member who has fallen.
+    """
     exclude_fallen(turn)
     for character in turn.members():
         progress, over_max = turn.rest.members[character.id].progress, character.sheet.over_max

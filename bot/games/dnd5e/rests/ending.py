@@ -17,7 +17,10 @@ from bot.games.dnd5e.text import roll_text
 
 
 def _play_agreed_parts(turn: Turn5e) -> None:
-    """Treat and heal everyone who has accepted and is still waiting, or has orders to heal."""
+    """Treat and heal everyone who has accepted and is still waiting, or has orders to heal.
+
+    Anyone else who is offered half of max HP takes it.
+    """
     rest = PlannedRest.of(turn)
     for step in rest.care_at_finish.values():
         by_orders = step.giver is not None or not rest.has_accepted(step.patient)
@@ -55,7 +58,10 @@ def _regain_hit_dice(rest: OpenRest, turn: Turn5e, character: Character5e) -> No
 
 
 def finish(turn: Turn5e) -> list[str]:
-    """Play the agreed steps, restore Hit Dice and run house rules. Return lines on supplies."""
+    """Play the agreed steps, restore Hit Dice and run house rules. Return lines on supplies.
+
+    It also records the rest for Lines for Avrae, and marks each member's HP as not up to date.
+    """
     _play_agreed_parts(turn)
     for character in turn.members():
         late = Spending(turn, character)  # for a bonus set after their dice

@@ -24,7 +24,7 @@ _OFFER = (
 
 
 def with_offer(turn: Turn5e, card: Card) -> Card:
-    """Return the card, with a suggestion to set `fights` to avrae, if unset and not yet offered."""
+    """If `fights` is unset and not yet offered, add an offer of avrae, and record the offer."""
     if turn.campaign.fights_offered or FIGHTS.name in turn.campaign.settings:
         return card
     turn.change_campaign(fights_offered=True)
@@ -125,12 +125,15 @@ def record_last_rest(rest: OpenRest, turn: Turn5e) -> None:
 
 
 def who_rested(campaign: Campaign5e, rest: int) -> list[Character5e]:
-    """Return the living characters who have lines for Avrae from that rest."""
+    """Return the living characters who have lines for Avrae from the rest with the id `rest`."""
     return [c for c in campaign.living if c.last_rest and c.last_rest[0] == rest]
 
 
 def paste_back(turn: Turn5e, action: PasteBack) -> Card:
-    """Return a card of commands that give Avrae a rest's result, or first a warning of stale HP."""
+    """Return a card of commands that give Avrae a rest's result, or first a warning of stale HP.
+
+    It may ask for which character, and refuses unless the presser has one whose last rest it was.
+    """
     rested = who_rested(turn.campaign, action.rest)
     if action.who is None:
         character = choose.pressers_character(turn, rested, lambda id: replace(action, who=id))

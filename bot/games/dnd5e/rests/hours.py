@@ -72,7 +72,10 @@ def format_dice_back(dice: int) -> str:
 def waking_hours(
     campaign: Campaign5e, character: Character5e, minutes: int, awake_for: int, scene: Scene
 ) -> Timeline[TimelineResult]:
-    """Return a non-resting character's timeline. `awake_for` minutes tire, unless away."""
+    """Return the timeline of `minutes` passing for a character who is not resting.
+
+    `awake_for` of the minutes count as time without rest, unless the character is absent or dead.
+    """
     sheet, passed_by = character.sheet, campaign.is_absent(character)
     if passed_by or sheet.dead:
         sheet, awake_for = days.pause_hours_awake(sheet, minutes, scene.house), 0
@@ -80,7 +83,7 @@ def waking_hours(
 
 
 def pass_time_away(turn: Turn5e, character: Character5e, minutes: int) -> list[str]:
-    """Pass time for a character who is away, and return its effects as story parts."""
+    """Pass time that does not tire a character. Store and log it, and return its story parts."""
     scene = consequences.scene_for(turn, character)
     life = waking_hours(turn.campaign, character, minutes, 0, scene)
     lived = days.run_timelines({character.id: life}, turn.house)[character.id]
@@ -88,7 +91,10 @@ def pass_time_away(turn: Turn5e, character: Character5e, minutes: int) -> list[s
 
 
 def hour_warnings(rest: OpenRest) -> tuple[dict[int, Sequence[Meal]], set[int]]:
-    """Return the meals, by id, of those who could go short in a rest, and who could start dying."""
+    """Return the meals, by id, of all who could go hungry, and the ids of all who could fall.
+
+    The rest's hours are tried with the best and the worst dice. To fall is to start dying.
+    """
     without, dying, party = dict[int, Sequence[Meal]](), set[int](), rest.campaign.characters
     if not (rest.house.rules or rest.house.supplies):
         return without, dying

@@ -17,6 +17,7 @@ from bot.games.dnd5e.state import Campaign5e, Character5e, Rest5e, Turn5e
 
 
 def gm_bonus(rest: Rest5e) -> tuple[Bonus, ...]:
+    """Return the extra healing that a GM has set for the rest, or () if there is none."""
     terms = rest.terms
     bonus = Bonus("bonus", terms.count, terms.sides, terms.amount)
     return (bonus,) if terms.count or terms.amount else ()
@@ -68,6 +69,7 @@ class OpenRest:
 
     @property
     def asked(self) -> RequestedRest:
+        """Return the rest's kind, start, hours and interruptions. Until approved, it starts now."""
         began = self.rest.began if self.rest.approved else self.campaign.clock
         return RequestedRest(self.kind, began, self.rest.hours, self.rest.interruptions)
 
@@ -75,6 +77,7 @@ class OpenRest:
         return self.house.rests[self.rest.kinds.get(character.id, self.kind.key)]
 
     def asked_for(self, character: Character5e) -> RequestedRest:
+        """Return `asked`, with the kind of rest that this character takes."""
         return replace(self.asked, kind=self.kind_of(character))
 
     @cached_property
@@ -116,6 +119,7 @@ class OpenRest:
         return song_and_meal((c.sheet for c in self.sleepers), self.house)
 
     def bonuses(self, kind: RestKind) -> tuple[Bonus, ...]:
+        """Return the extra healing in a kind of rest: the party's if it is short, and the GM's."""
         return (self.party_bonuses if kind.counts_as == "short" else ()) + gm_bonus(self.rest)
 
     def patient(self, character: Character5e) -> Patient:
@@ -126,6 +130,7 @@ class OpenRest:
 
     @property
     def has_checks(self) -> bool:
+        """Return whether anyone's kind of rest has Medicine checks."""
         kinds = (self.rest.kind, *self.rest.kinds.values())
         return any(self.house.rests[key].has_checks for key in kinds)
 
@@ -177,4 +182,5 @@ def has_orders_to_treat(character: Character5e) -> bool:
 
 
 def treats_others(character: Character5e) -> bool:
+    """Return whether the character's standing orders let the plan use them on other patients."""
     return _TREATING.value_in(character.orders) != "none"

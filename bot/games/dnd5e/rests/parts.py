@@ -21,11 +21,13 @@ _MOST_NAMED = 2
 
 
 def rounded_dice_spent(step: PlanStep) -> int:
+    """Return the average Hit Dice that a step spends, rounded, and at least 1 if it spends any."""
     mean = step.prospect.dice
     return max(1, round(mean)) if mean else 0
 
 
 def describe_dice(step: PlanStep) -> str:
+    """Return a step's Hit Dice, as in "about 2 dice", or "" if it spends none."""
     if not (dice := rounded_dice_spent(step)):
         return ""
     certain = step.prospect.spent.get(dice) == 1
@@ -74,6 +76,7 @@ def describe_care(step: PlanStep, known: Character5e | None = None) -> str:
 
 
 def describe_part(rest: PlannedRest, step: PlanStep, known: Character5e | None = None) -> str:
+    """Return a step in words, as in "own kit, then 2 dice". The healer `known` is not named."""
     care, dice = describe_care(step, known), describe_dice(step)
     ways = rest.patient(step.patient).offer.ways
     if dice and ways and not care:  # it is known by now how they are rolled
@@ -89,7 +92,10 @@ def _accepted_mark(rest: PlannedRest, patient: Character5e) -> str:
 
 
 def describe_parts(rest: PlannedRest, first: MedicsTurn | None) -> dict[int, str]:
-    """Return each patient's part of the plan by id, leaving out a lone medic named in `first`."""
+    """Return each patient's part of the plan in words, by id.
+
+    `first` has the healers who must press Accept. If there is only one, the parts do not name them.
+    """
     medic = rest.campaign.characters[first.medics[0]] if first and first.purpose else None
     found = {c.id: "a kit, if one is left" + _accepted_mark(rest, c) for c in rest.short_of_kits}
     for step in rest.plan:
