@@ -140,7 +140,7 @@ class Game5e(Game[Turn5e]):
         return [Button("Skills…", own.SetSkill(character.id))] if self.house.skills else []
 
     def adapt_sheet(self, sheet: Sheet, source: "Game5e") -> Sheet:
-        """Move a sheet from `source` to this clock and rules, which stop short of killing it."""
+        """Fit a sheet from `source` to this clock and rules, capping counts that would kill."""
         house, left, arrives = self.house, source.campaign.clock, self.campaign.clock
         sheet = limits.shift_to_clock(replace(sheet, over_max=None), left, arrives)
         for moment in ("rest_ended", "long_rest_ended", "joined", "woke"):

@@ -21,7 +21,7 @@ Rest5e = Rest[Sheet, Progress]
 class Turn5e(Turn[Sheet, Progress]):
     @cached_property
     def parts_played(self) -> set[int]:
-        """Return the ids of the members whose part of a rest's plan this turn has played."""
+        """Return the set that records the id of each member whose plan step this turn played."""
         return set()
 
     @property
@@ -31,6 +31,7 @@ class Turn5e(Turn[Sheet, Progress]):
 
 
 def rules_of(preset: str, campaign: Campaign5e) -> HouseRules:
+    """Return a campaign's rules as they now are, given its settings, house rules and place."""
     return house_rules(preset, campaign.settings, campaign.house_rules, campaign.haven)
 
 

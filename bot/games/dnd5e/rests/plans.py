@@ -100,6 +100,7 @@ class PlannedRest(OpenRest):
 
     @cached_property
     def plan(self) -> list[PlanStep]:
+        """Return the best step for each member who is not done and would gain HP by one."""
         patients = [character for character, patient in self.unfinished if patient.can_gain]
         return _plan(self, patients, self.givers)
 
@@ -115,19 +116,19 @@ class PlannedRest(OpenRest):
         return [c for c in needy if not self.step_for(c) and _plan(self, [c], self.givers)]
 
     def is_left_to_finish(self, character: Character5e) -> bool:
-        """Return whether Finish plays a member's part: accepted or ordered, and not yet done."""
+        """Return whether a member who is not done has accepted the plan, or has orders to heal."""
         agreed = self.has_accepted(character) or has_orders_to_heal(character)
         return agreed and not self.is_done(character)
 
     @cached_property
     def care_at_finish(self) -> dict[int, PlanStep]:
-        """Return the plan that Finish would play, for each patient who can still be treated."""
+        """Return the step that Finish would play for each patient still treatable, by their id."""
         patients = [c for c in self.untreated if self.is_left_to_finish(c)]
         givers = [c for c in self.givers if has_orders_to_treat(c)]
         return {step.patient.id: step for step in _plan(self, patients, givers)}
 
     def awaited_giver(self, step: PlanStep) -> Character5e | None:
-        """Return the giver of a step's kit, unless standing orders give it without a press."""
+        """Return the giver of a step's kit. None if there is no kit, or standing orders give it."""
         return None if step.giver and has_orders_to_treat(step.giver) else step.giver
 
     def awaited_checker(self, step: PlanStep) -> Character5e | None:

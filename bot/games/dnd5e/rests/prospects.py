@@ -67,6 +67,7 @@ class Policy:
     def __init__(
         self, sizes: tuple[int, ...], ways: tuple[RollMode, ...], healing: Healing, habit: Habit
     ) -> None:
+        """Decide for the die `sizes[0]` alone. Of the `ways` allowed, the first is the default."""
         size, self._way = sizes[0], ways[0]
         self._least_missing = NEGLIGIBLE_HP + 1
         if habit.thrifty:
@@ -110,6 +111,7 @@ class Prospect(Struct, frozen=True, dict=True):
 
     @cached_property
     def dice(self) -> Fraction:
+        """Return the average number of Hit Dice spent."""
         return sum((n * chance for n, chance in self.spent.items()), Fraction(0))
 
     @cached_property
@@ -129,6 +131,7 @@ class Prospect(Struct, frozen=True, dict=True):
         return self.worth - other.worth + max(Fraction(0), other.dice - self.dice)
 
     def clearly_beats(self, other: "Prospect") -> bool:
+        """Return whether this gains over 1 HP on `other`, or loses none and saves a quarter die."""
         more_hp, fewer_dice = self.worth - other.worth, other.dice - self.dice
         return more_hp > NEGLIGIBLE_HP or (more_hp >= 0 and fewer_dice >= SOME_OF_A_DIE)
 
@@ -178,7 +181,7 @@ class _DiceInputs(Struct, frozen=True):
 
 
 def _spend_one_die(case: _DiceInputs, spent: int, going: Spread) -> tuple[Spread, Spread, Spread]:
-    """Spend one more die on the spread `going`, after `spent` others.
+    """Spend the next die after `spent` others, on `going`: the weights of each HP still missing.
 
     Return the spreads that stop before that die, that must stop after it, and that may go on.
     """
@@ -200,11 +203,13 @@ def _spend_one_die(case: _DiceInputs, spent: int, going: Spread) -> tuple[Spread
 
 
 def _count_bonus_rolls(bonus: Bonus) -> dict[int, int]:
+    """Return how many of the bonus's equally likely rolls give each amount of HP."""
     chances = outcomes(lambda dice: bonus.roll(dice)[0])
     return {healed: int(chance * bonus.sides**bonus.count) for healed, chance in chances.items()}
 
 
 def _with_bonus(spread: Spread, ways: Mapping[int, int]) -> Spread:
+    """Return the spread after a bonus. `ways` has the number of rolls that heal each amount."""
     budget.spend(len(spread) * len(ways) // 4)
     after: Spread = defaultdict(int)
     for missing, weight in spread.items():
@@ -255,7 +260,7 @@ def _prospect_of_spending_dice(case: _DiceInputs) -> Prospect:
 def from_dice(
     patient: Patient, habit: Habit = UNTIL_FULL, only: RollMode | None = None
 ) -> Prospect:
-    """Return the prospect of a patient's Hit Dice as treated so far, in `only` one mode or any."""
+    """Return the odds of a patient's Hit Dice as treated so far. `only` fixes how they roll."""
     budget.spend(100)
     ways = tuple(way for way in patient.offer.ways if only in (None, way))
     if not ways:

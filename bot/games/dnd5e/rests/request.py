@@ -33,6 +33,7 @@ from bot.play.rests import requests
 
 
 def _other_kind_lines(rest: OpenRest) -> list[str]:
+    """Return a line for each kind of rest other than the party's, naming those who take it."""
     names = defaultdict(list)
     for character in rest.sleepers:
         if (kind := rest.kind_of(character)) is not rest.kind:
@@ -41,7 +42,7 @@ def _other_kind_lines(rest: OpenRest) -> list[str]:
 
 
 def rest_differently(turn: Turn5e, action: RestDifferently) -> PlacedCard:
-    """Change the kind of rest for the party or some characters, asking which and for whom."""
+    """Let a GM change an unapproved rest's kind for all or some, asking which kind and for whom."""
     turn.require_gm("change the kind of rest")
     if turn.rest.approved:
         raise Refusal("That rest has already been approved. /undo takes the approval back.")
@@ -75,6 +76,7 @@ _MOST_DICE, _SIDES = 3, (4, 6, 8, 10, 12, 20)
 
 
 def are_valid_terms(terms: Terms) -> bool:
+    """Return whether the DC and the bonus that a GM has set for a rest are within their limits."""
     no_dice = terms.count == terms.sides == 0
     dice = no_dice or (1 <= terms.count <= _MOST_DICE and terms.sides in _SIDES)
     return dice and 0 <= terms.dc <= 30 and 0 <= terms.amount <= MAX_AMOUNT
@@ -85,6 +87,7 @@ def _describe_bonuses(bonuses: Sequence[Bonus]) -> str:
 
 
 def extra_healing_lines(rest: OpenRest) -> list[str]:
+    """Return any lines on the GM's DC for this rest, and the bonuses to the first Hit Die."""
     lines = [f"Checks are DC {dc} in this rest."] if (dc := rest.rest.terms.dc) else []
     if rest.kind.spends_dice and (bonuses := rest.bonuses(rest.kind)):
         lines.append(f"🎵 With the first Hit Die: {_describe_bonuses(bonuses)}")
@@ -92,6 +95,7 @@ def extra_healing_lines(rest: OpenRest) -> list[str]:
 
 
 def _read_bonus(text: str) -> Terms:
+    """Parse a bonus such as 2d8 + 1 into terms with no DC, or refuse it. Blank means no bonus."""
     if not text.strip():
         return Terms()
     if found := read_modifier(text).sum_of_dice():
@@ -107,6 +111,7 @@ def _read_bonus(text: str) -> Terms:
 
 
 def _read_terms(answers: Sequence[str]) -> Terms:
+    """Parse the form's DC, if it has that box, and then its bonus. A blank DC is 0, the usual."""
     *dc, bonus = answers
     number = read_number("DC", dc[0], 1, 30) if dc and dc[0].strip() else 0
     terms = replace(_read_bonus(bonus), dc=number)
@@ -114,7 +119,7 @@ def _read_terms(answers: Sequence[str]) -> Terms:
 
 
 def set_extra(turn: Turn5e, action: SetExtra) -> PlacedCard:
-    """Ask the GM for a DC and a bonus that apply to this rest only."""
+    """Ask a GM for a DC and a bonus for this rest only, and log them. Refuse anyone else."""
     turn.require_gm("set a rest's DC or bonus")
     rest, opened = turn.rest, OpenRest.of(turn)
     own = [bonus for bonus in opened.bonuses(opened.kind) if bonus.source != "bonus"]
@@ -139,7 +144,7 @@ def set_extra(turn: Turn5e, action: SetExtra) -> PlacedCard:
 def kind_for(
     house: HouseRules, campaign: Campaign5e, key: str | None, asked_hours: int | None
 ) -> str | None:
-    """Return `key`, or else the kind that suits `asked_hours`. Refuse hours that it cannot last."""
+    """Return the kind `key`, or else one to suit any `asked_hours`. Refuse hours it cannot last."""
     if asked_hours is None:
         return key
     key = key or ("long" if asked_hours * HOUR >= house.rests["long"].length else "short")
@@ -264,7 +269,10 @@ def request(rest: OpenRest) -> RequestDetails:
 
 
 def begin(turn: Turn5e, in_full: bool) -> None:
-    """Approve a rest: pass its hours, and move the clock. `in_full` waives its limits."""
+    """Pass an approved rest's hours and move the clock. `in_full` waives the limits on resting.
+
+    Refuse if anyone is dying, needs more hours, or cannot have their kind of rest in this place.
+    """
     hours.require_nobody_dying(turn)
     rest = OpenRest(turn.house, replace(turn.campaign, rest=replace(turn.rest, approved=False)))
     if elsewhere := next(filter(None, (_place_warning(rest, c) for c in rest.sleepers)), None):
@@ -288,7 +296,11 @@ def next_night_buttons(house: HouseRules, campaign: Campaign5e) -> list[Button]:
 
 
 def next_night(turn: Turn5e, action: NextNight) -> PlacedCard:
-    """Ask for the night's rest that this place allows, and approve it unless it has warnings."""
+    """Let a GM request the night's rest allowed here. Approve it unless its card has warnings.
+
+    It also stays unapproved if longer than the button said. Refuse if a rest is open, or if the
+    clock has moved since the button was made.
+    """
     turn.require_gm("start the next night")
     if not action.applies_to(turn.campaign):
         raise Refusal("The clock has moved since that night. Use the newest summary, or /rest.")

@@ -59,7 +59,7 @@ def hit_dice_choices(id: int, patient: Patient) -> list[Row]:
 
 
 def result_card(turn: Turn5e, character: Character5e, parts: Sequence[str]) -> Card:
-    """Return a card with a character's result, and any further choices of Hit Dice."""
+    """Return a card of the turn's last event, its phrases (`parts`), and any Hit Dice choices."""
     rest, character, controls = PlannedRest.of(turn), turn.current(character), []
     lines: list[Line] = [turn.line(character)]
     if parts:
@@ -117,6 +117,7 @@ def _confirm_spending(turn: Turn5e, character: Character5e) -> None:
 
 
 def _check_first_buttons(turn: Turn5e, case: PatientCase) -> list[Button]:
+    """Return the Check first button, if a check would clearly help and the user may make it."""
     best = advice.free_checker(case)
     if not (best and turn.may_act_for(best)):
         return []
@@ -144,7 +145,10 @@ def warn_of_lost_care(turn: Turn5e, character: Character5e, cause: str) -> None:
 def _spend_dice(
     turn: Turn5e, character: Character5e, way: RollMode | None, most: int, size: int | None = None
 ) -> PlacedCard:
-    """Spend up to `most` Hit Dice until full, or one of a chosen `size`. It takes back any Done."""
+    """Spend and log up to `most` Hit Dice until full, or one of `size`, and take back any Done.
+
+    Ask first if that would forgo free healing. With no `way`, the first on offer is used.
+    """
     _confirm_spending(turn, character)
     spending = Spending(turn, character)
     if size and way:
@@ -157,7 +161,7 @@ def _spend_dice(
 
 
 def spend(turn: Turn5e, action: Spend) -> PlacedCard:
-    """Spend one Hit Die or a chosen number, or else offer the choices."""
+    """Spend one Hit Die or a chosen number, or else ask how. Refuse a choice no longer open."""
     character, patient = _choose_spender(turn, action.who, Spend)
     way, size = action.way, action.size
     if way is None:
@@ -170,7 +174,7 @@ def spend(turn: Turn5e, action: Spend) -> PlacedCard:
 
 
 def refill(turn: Turn5e, action: Refill) -> PlacedCard:
-    """Spend Hit Dice until full, or only one where each further die needs a maximum roll."""
+    """Spend Hit Dice until full, or one if more must be earned. Ask how if that is not on offer."""
     character, patient = _choose_spender(turn, action.who, Refill)
     ways = patient.offer.ways
     if not ways or action.way not in (None, *ways) or patient.nearly_full:
@@ -181,6 +185,7 @@ def refill(turn: Turn5e, action: Refill) -> PlacedCard:
 
 
 def take_half(turn: Turn5e, action: TakeHalf) -> PlacedCard:
+    """Heal the user's character by half max HP in place of Hit Dice, or refuse if not allowed."""
     turn.require_approved()
     rest, character = OpenRest.of(turn), choose.own_character(turn, action.who, TakeHalf)
     if character not in rest.sleepers or treatment.half_hp_healing(rest.patient(character)) is None:

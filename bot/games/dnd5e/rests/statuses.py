@@ -17,7 +17,7 @@ from bot.games.dnd5e.text import roll_text
 
 
 def _heals_at_finish(rest: PlannedRest, character: Character5e) -> bool:
-    """Return whether a member has accepted or has orders to heal, and Finish could heal it."""
+    """Return whether Finish would play a member's part, and that part could heal them."""
     if not rest.is_left_to_finish(character):
         return False
     return treatment.can_heal(rest.patient(character)) or character.id in rest.care_at_finish
@@ -30,6 +30,7 @@ def is_left_to_orders(rest: PlannedRest, character: Character5e) -> bool:
 
 
 def _keeps_a_patient_waiting(rest: PlannedRest, healer: Character5e) -> bool:
+    """Return whether a patient who has accepted the plan still waits for this healer's Accept."""
     steps = map(rest.step_for, filter(rest.has_accepted, rest.sleepers))
     return any(step and healer in rest.awaited_healers(step) for step in steps)
 

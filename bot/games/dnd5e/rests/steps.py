@@ -35,6 +35,7 @@ class Spending:
         return f"Still {self._patient.missing} HP short."
 
     def spend_one(self, size: int, way: RollMode) -> None:
+        """Roll one Hit Die and heal by it and any bonuses. The caller checks that it is allowed."""
         self._rules.append(self._patient.offer.rule)
         dice = self._turn.dice(self._character, because=self._reason_for_another_die())
         before = self._patient.sheet.hp
@@ -73,7 +74,7 @@ class Spending:
                 self._bonuses.append((name, working, gain))
 
     def finish(self) -> list[str]:
-        """Store and log the dice spent, and return the parts that this added to the story."""
+        """Store and log the dice and bonuses, and return the phrases added to the rest's story."""
         turn, character, dice = self._turn, self._character, self._dice
         if not (dice or self._bonuses):
             return []
@@ -104,7 +105,10 @@ def give_care(
     situation: Situation = NO_SITUATION,
     by_orders: bool = False,
 ) -> list[str]:
-    """Use any giver's kit, then make any checker's Medicine check. Return phrases for the card."""
+    """Use any giver's kit, roll any checker's Medicine check, and log it.
+
+    Return the phrases for the card.
+    """
     healer = checker or giver
     if healer is None:
         return []
@@ -139,6 +143,7 @@ def give_care(
 
 
 def take_half(turn: Turn5e, character: Character5e, by_orders: bool = False) -> list[str]:
+    """R13: heal by half of max HP plus Con, store and log it, and return the story's new phrase."""
     patient = OpenRest.of(turn).patient(character)
     half = treatment.half_hp_healing(patient) or 0
     patient = patient.healed(half).with_progress(took_half_hp=True)
@@ -153,7 +158,7 @@ def take_half(turn: Turn5e, character: Character5e, by_orders: bool = False) -> 
 
 
 def heal_up(turn: Turn5e, character: Character5e, habit: Habit, by_orders: bool = False) -> None:
-    """Heal a patient with half max HP or with Hit Dice, whichever is better."""
+    """Heal a patient with half max HP or with Hit Dice, whichever is better, and log the result."""
     if advice.prefers_half_hp(OpenRest.of(turn).patient(character), habit):
         take_half(turn, character, by_orders)
     else:
@@ -163,6 +168,6 @@ def heal_up(turn: Turn5e, character: Character5e, habit: Habit, by_orders: bool 
 
 
 def patient_lines(turn: Turn5e) -> list[Line]:
-    """Return each patient's line, with what this turn has added to the story."""
+    """Return the line and story of each member whose story this turn has added to."""
     patients = {note.about[0] for note in turn.new_story_parts}
     return [line for c in turn.members() if c.id in patients for line in turn.story_lines(c)]

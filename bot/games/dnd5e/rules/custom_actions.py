@@ -19,7 +19,7 @@ from bot.games.dnd5e.rules.sheet import MAX_KEPT, Sheet, Uses
 
 
 def _uses_so_far(action: CustomAction, sharing: Collection[Sheet], now: int) -> tuple[int, int]:
-    """Return the uses today, and since the last rest, by the characters who share the limit."""
+    """Return the uses today, and since a rest renewed them, by those who share the limit."""
     uses = [u for sheet in sharing for u in sheet.uses if u.action == action.key]
     today = max((u.that_day for u in uses if u.day == limits.day_number(now)), default=0)
     if action.limit and action.limit.per == "short rest":
@@ -38,6 +38,7 @@ def renew_short_rest_uses(sheet: Sheet, house: HouseRules) -> Sheet:
 
 
 def is_used_up(action: CustomAction, sheet: Sheet, party: Collection[Sheet], now: int) -> bool:
+    """Return whether the action's limit is reached, for the patient's `sheet` or the party."""
     if not (limit := action.limit):
         return False
     today, since_rest = _uses_so_far(action, party if limit.for_party else [sheet], now)
@@ -81,7 +82,7 @@ def is_ruled_out(action: CustomAction, sheet: Sheet, scene: Scene) -> bool:
 
 
 def find_shortfall(action: CustomAction, sheet: Sheet, scene: Scene) -> tuple[Effect, int] | None:
-    """Return the first resource that a success would overdraw, and the least taken, or None."""
+    """Return the first effect of a success that the sheet cannot afford, and the least it takes."""
     rule, house = action.rule, scene.house
     effects = rule.otherwise if rule.save else rule.effects
     for effect in effects_present(effects, house):
@@ -101,6 +102,7 @@ def spendable(sheet: Sheet, house: HouseRules) -> dict[str, int]:
 
 
 def pay_cost(action: CustomAction, sheet: Sheet, house: HouseRules) -> Sheet:
+    """Return the sheet less the action's cost. The caller checks that the doer can afford it."""
     has = spendable(sheet, house)
     left = {name: has[name] - n for name, n in action.cost.items()}
     sheet = replace(sheet, kits=left.pop("kits", sheet.kits), hp=left.pop("hp", sheet.hp))
@@ -114,6 +116,7 @@ def _subtracts(value: object) -> bool:
 
 
 def can_find_supplies(action: CustomAction, supplies: Collection[str], house: HouseRules) -> bool:
+    """Return whether any outcome of the action could add to one of these supplies."""
     values = (each.get(name) for each in house.effects_of(action.rule) for name in supplies)
     return any(value and not _subtracts(value) for value in values)
 

@@ -48,6 +48,7 @@ class D20(Struct, frozen=True):
 
     @property
     def added(self) -> int:
+        """Return the fixed amount added to the die, leaving out any modifier that was typed."""
         return self.bonus + sum(each.amount for each in self.modifiers)
 
 

@@ -45,7 +45,7 @@ def _kills_outright(sheet: Sheet, past_0: int, scene: Scene) -> bool:
 
 
 def _damage_hp(sheet: Sheet, amount: int, critical: bool, scene: Scene) -> DamageResult:
-    """Apply the damage that temporary HP let through. Max HP or more past 0 HP kills.
+    """Apply the damage that temporary HP let through. Enough past 0 HP (by default max HP) kills.
 
     B2: reaching 0 HP is dying. B4: damage at 0 HP is a failed save, or two from a critical hit.
     """
@@ -77,7 +77,7 @@ def drain(sheet: Sheet, amount: int, scene: Scene, critical: bool = False) -> Da
 
 
 def knock_out(sheet: Sheet, amount: int, scene: Scene) -> DamageResult:
-    """Knock the character out if the damage would reach 0 HP, unless 2014's Relentless applies."""
+    """Apply damage that knocks out in place of a fall to 0 HP, unless 2014's Relentless applies."""
     soaked, through = _absorb(sheet, amount)
     if through < sheet.hp:
         return take_damage(sheet, amount, False, scene)

@@ -72,7 +72,10 @@ def pause_hours_awake(sheet: Sheet, minutes: int, house: HouseRules) -> Sheet:
 
 
 def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timeline[TimelineResult]:
-    """Pass `minutes` for one character. The first `awake_for` count on the exhaustion clock."""
+    """Pass `minutes` for one character, with each dawn's meal and any house rules set off.
+
+    The first `awake_for` minutes count on the exhaustion clock.
+    """
     house, start, end = scene.house, scene.now, scene.now + minutes
     dawns_matter = house.supplies or (not sheet.dead and house.has_rule_for("dawn"))
     mornings = dawns(start, minutes) if scene.runs_rules and dawns_matter else range(0)

@@ -43,7 +43,7 @@ class Downtime(Struct, frozen=True):
 
 
 def _rests_that_fit(sheet: Sheet, kind: RestKind, length: int, house: HouseRules) -> list[RestKind]:
-    """Return the rests that fit in `length` days. Days left over get a short rest."""
+    """Return the rests that fit in `length` days, in order. Days left over get a short rest."""
     free = length * DAY - rest_length.wait_for_hp(sheet, kind, house)
     # A rule for a rest's end is meant for a night, and not for each hour of an epic day.
     nightly = any(rule.when.startswith("rest") for rule in house.rules)
@@ -62,7 +62,7 @@ def _rests_that_fit(sheet: Sheet, kind: RestKind, length: int, house: HouseRules
 def _spend_dice(
     sheet: Sheet, kind: RestKind, most: int | None, scene: Scene
 ) -> tuple[Sheet, list[SpentDie]]:
-    """Spend up to `most` Hit Dice, until nearly full. No check is made, and a kit is assumed."""
+    """Spend up to `most` Hit Dice (None: the kind's limit) until nearly full, assuming a kit."""
     one_die = kind.has_checks and not kind.is_long
     easy = kind if one_die else replace(kind, needs="nothing")
     patient, spent = Patient(sheet, Progress(kit=True, most_dice=most), easy, scene.house), []
@@ -95,7 +95,10 @@ def _last_waking(sheet: Sheet, start: int, end: int) -> int:
 def _pass_night(
     sheet: Sheet, kind: RestKind, minutes: int, is_whole: bool, scene: Scene
 ) -> days.Timeline[tuple[Sheet, Sequence[RuleResult]]]:
-    """Begin a rest and pass its hours. It restores nothing if cut short, or for the dying."""
+    """Begin a rest and pass its hours. Return the sheet, and the house rules that ran.
+
+    The rest restores nothing if it is cut short (not `is_whole`), or leaves the character dying.
+    """
     asked, house = RequestedRest(kind, scene.now), scene.house
     in_bed = recovery.begin_rest(sheet, asked, minutes, True, house)
     lived = yield from days.pass_time(in_bed, minutes, 0, scene)
@@ -119,7 +122,10 @@ def _downtime_timeline(
     scene: Scene,
     watch: SheetObserver,
 ) -> days.Timeline[Downtime]:
-    """Take each rest in turn, spending Hit Dice in all but a last long rest, which returns them."""
+    """Take one character's rests in turn, calling `watch` after each. Raise `WouldDie` on a death.
+
+    Hit Dice are spent in every rest but a last long one, unless that is the only chance to heal.
+    """
     house, start = scene.house, scene.now
     # The dead take no rests, but their packs still feed the party.
     rests = [] if sheet.dead else _rests_that_fit(sheet, kind, minutes // DAY, house)
@@ -179,6 +185,7 @@ def play_downtime(
     """Play a party's downtime, and return each result by id. Raise `WouldDie` on a death.
 
     The rests are those of `minutes` in all, but nothing is played after the time `stop`.
+    `watch` is shown each sheet after each rest, and at each dawn that is played.
     """
     if not party:
         return {}
@@ -190,6 +197,7 @@ def play_downtime(
     }
 
     def raise_on_death(dawn: days.Dawn) -> bool:
+        """Show each sheet to `watch`, and raise `WouldDie` if any has died. Otherwise go on."""
         for id, sheet in dawn.after.items():
             watch(id, times[dawn.number], sheet)
         if dead := [id for id, now in dawn.after.items() if now.dead and not dawn.before[id].dead]:

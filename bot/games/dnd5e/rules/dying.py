@@ -24,7 +24,7 @@ class DeathSaveResult(Struct, frozen=True):
 
 
 def stabilise(sheet: Sheet, house: HouseRules, dice: Dice) -> Sheet:
-    """B5 and B9: make the character stable for 1d4 hours and clear saves, unless already stable."""
+    """B5 and B9: unless already stable, set HP to 0, clear saves, and roll 1d4 hours to wake."""
     if sheet.stable:
         return sheet
     (hours,) = dice.roll(Throw(1, 4, "Hours until waking"))
@@ -89,6 +89,7 @@ def needs_no_save(sheet: Sheet, house: HouseRules) -> bool:
 def roll_death_save(
     sheet: Sheet, scene: Scene, situation: Situation = NO_SITUATION
 ) -> DeathSaveResult:
+    """Roll a death save and apply it. A 2014 periapt stabilises the character with no roll."""
     house, dice = scene.house, scene.dice
     if needs_no_save(sheet, house):
         return DeathSaveResult(stabilise(sheet, house, dice), "periapt")

@@ -59,7 +59,7 @@ class Effect:
         return SetTo(known.formula(text[1:])) if text.startswith("=") else known.formula(text)
 
     def from_form(self, text: str, known: KnownNames) -> Fields:
-        """Return the rule's fields for what was typed in the form's one box."""
+        """Return the rule's fields for the text typed in the form's one box. It may refuse."""
         return {self.key: text or "1"}
 
     def evaluate(self, effects: Effects, sheet: Sheet, scene: Scene) -> Any:
@@ -94,7 +94,7 @@ class Effect:
     def result_phrases(
         self, values: Sequence[Any], before: Sheet, after: Sheet, house: HouseRules
     ) -> list[str]:
-        """Return further phrases for the card. `values` is empty if the rule lacks this effect."""
+        """Return more phrases for the card. `values` has what this effect came to, if it ran."""
         return []
 
 
@@ -407,6 +407,7 @@ def effects_present(effects: Effects, house: HouseRules) -> list[Effect]:
 
 
 def formulas_in(effects: Effects) -> list[Formula]:
+    """Return every formula in the effects, including a `SetTo`'s and an injury's duration."""
     values = (v.amount if isinstance(v, InjuryDuration) else v for v in effects.values())
     values = (value.target if isinstance(value, SetTo) else value for value in values)
     return [value for value in values if isinstance(value, Formula)]

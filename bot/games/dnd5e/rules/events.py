@@ -79,7 +79,7 @@ def _apply_effects(fired: RuleResult, effects: Effects, scene: Scene) -> RuleRes
 
 
 def apply_rule(fired: RuleResult, scene: Scene, otherwise: bool = False) -> RuleResult:
-    """Apply a rule's effects, or its `otherwise`, and then any table row that they roll."""
+    """Return `fired` after its rule's effects, or its `otherwise`, and any table row they roll."""
     effects = fired.rule.otherwise if otherwise else fired.rule.effects
     fired = _apply_effects(fired, effects, scene)
     if "roll_on" in effects and not fired.after.dead:
@@ -89,6 +89,7 @@ def apply_rule(fired: RuleResult, scene: Scene, otherwise: bool = False) -> Rule
 
 
 def _draw_row(table: str, scene: Scene) -> TableRow:
+    """Roll on one of the house rules' tables, by its rows' weights. A single row needs no roll."""
     house, rows = scene.house, scene.house.tables[table]
     reach = list(accumulate(row.weight for row in rows))
     if len(rows) == 1:
@@ -133,7 +134,10 @@ def apply_with_save(fired: RuleResult, scene: Scene) -> RuleResult:
 def run_event_rules(
     sheet: Sheet, happened: Counter[str], scene: Scene
 ) -> tuple[Sheet, list[RuleResult]]:
-    """Run the rules for these events in order, if `scene.runs_rules`. Effects raise no events."""
+    """Run the rules for these events in order. Return the new sheet, and each rule's result.
+
+    No rule runs for the dead, or unless `scene.runs_rules`. A rule's effects raise no events.
+    """
     found: list[RuleResult] = []
     if happened[_ROUSED] and scene.house.at_zero == "conscious":  # waking then follows HP alone
         happened = happened - Counter(["wakes"])
@@ -153,7 +157,7 @@ def fatal_events(before: Sheet, house: HouseRules, by_failures: bool) -> tuple[s
 def _run_would_die_rules(
     before: Sheet, dead: Sheet, raised: Counter[str], scene: Scene
 ) -> tuple[Sheet, list[RuleResult]]:
-    """Run the `would-die` rules. If one sets a state, the character lives and the others run."""
+    """Run the `would-die` rules. If one sets a state, the character lives and other rules run."""
     brink = dying.undo_death(before, dead, scene.damage, scene.house)
     sheet, fired = run_event_rules(brink, Counter(["would-die"]), scene)
     if not fired:

@@ -45,6 +45,7 @@ class SpentDie(Struct, frozen=True):
 
     @property
     def rolled_maximum(self) -> bool:
+        """Return whether the die was rolled and shows its highest face. A fixed maximum is not."""
         return bool(self.faces) and self.kept == self.size
 
     @property

@@ -12,6 +12,7 @@ AID_LASTS, FEAST_LASTS = 8 * HOUR, DAY
 
 
 def die(sheet: Sheet) -> Sheet:
+    """Return the sheet of the character once dead."""
     return replace(
         sheet, dead=True, hp=0, temp=0, successes=0, failures=0, wakes_in=0, knocked_out=False
     )
@@ -86,6 +87,7 @@ def _effective_boosts(boosts: Iterable[Boost]) -> tuple[Boost, ...]:
 
 
 def with_aids(sheet: Sheet, aids: Iterable[Boost]) -> Sheet:
+    """Replace the character's Aids, dropping any that will never count. Current HP is unchanged."""
     largest, *lesser = _effective_boosts(aids) or [Boost(0, 0)]
     return replace(
         sheet, aid=largest.amount, aid_ends_in=largest.ends_in, lesser_aids=tuple(lesser)

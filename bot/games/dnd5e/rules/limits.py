@@ -32,6 +32,7 @@ class RestBlock(Struct, frozen=True):
 
 
 def day_number(now: int) -> int:
+    """Return the number of the day for daily limits, which changes at 06:00 and not at midnight."""
     return (now - DAWN) // DAY + 1
 
 
@@ -78,6 +79,7 @@ def rests_towards_limit(sheet: Sheet, now: int, kind: RestKind) -> int:
 
 
 def _count_towards_limit(sheet: Sheet, now: int, kind: RestKind) -> Sheet:
+    """Count a rest towards its kind's limit. A long one resets other kinds' `since_long` counts."""
     counts = [c for c in sheet.rest_counts if c.kind != kind.key]
     if kind.is_long:
         counts = [replace(c, since_long=0) for c in counts]
@@ -126,6 +128,7 @@ def was_tried_today(injury: Injury, now: int) -> bool:
 
 
 def treatable_injuries(sheet: Sheet, now: int) -> list[Injury]:
+    """Return the injuries that a Medicine check can end, and that have not been tried today."""
     return [each for each in sheet.injuries if each.treat and not was_tried_today(each, now)]
 
 

@@ -24,7 +24,7 @@ class DieOffer(Struct, frozen=True):
 
 
 def first_die(progress: Progress) -> RollMode | None:
-    """R8: return how the one Hit Die that treatment earns in a short rest is rolled, or None."""
+    """R8: return how to roll the Hit Die that a short rest's treatment has earned, if any."""
     if not progress.kit or progress.check is None:
         return RollMode.PLAIN if progress.kit or progress.check else None
     if progress.own_check:

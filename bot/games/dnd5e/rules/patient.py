@@ -71,6 +71,7 @@ class Patient(Struct, frozen=True):
 
     @property
     def nearly_full(self) -> bool:
+        """Return whether the character is at full HP or 1 short, which is worth no Hit Die."""
         return self.missing <= NEGLIGIBLE_HP
 
     @property
@@ -100,6 +101,7 @@ class Patient(Struct, frozen=True):
 
     @property
     def healing(self) -> Healing:
+        """Return how the roll of one of the character's Hit Dice becomes HP."""
         return hit_dice.healing_in_rest(self.sheet, self.house)
 
     @property
@@ -118,6 +120,7 @@ class Patient(Struct, frozen=True):
         return replace(self, sheet=sheet, progress=self.progress.with_spent(size))
 
     def spend(self, size: int, way: RollMode, dice: Dice) -> tuple[Self, SpentDie]:
+        """Roll one Hit Die, and return the healed patient and that die. No bonus is added."""
         die = hit_dice.roll(size, way, self.healing, dice)
         after = self.without_die(size).with_progress(rolled_maximum=die.rolled_maximum)
         return after.healed(die.healed), die

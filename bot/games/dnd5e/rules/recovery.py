@@ -33,7 +33,10 @@ class RestBenefits(Struct, frozen=True):
 def begin_rest(
     sheet: Sheet, asked: RequestedRest, minutes: int, restores: bool, house: HouseRules
 ) -> Sheet:
-    """Count the rest and reset its clocks. If it `restores`, recharge traits; see B1 and B8."""
+    """Count the rest and reset its clocks. If it `restores`, recharge traits.
+
+    A long rest that restores also ends temporary HP (B1) and life drain (B8).
+    """
     kind, end = asked.kind, asked.now + minutes
     sheet = limits.count_rest(sheet, asked.now, kind, restores, house)
     if kind.is_sleep:
@@ -51,7 +54,7 @@ def begin_rest(
 
 
 def _dice_to_regain(sheet: Sheet, kind: RestKind, scene: Scene, when: str) -> int:
-    """W4, R11, R17 and R18: return the Hit Dice due `before` or `after` the spending."""
+    """W4, R11, R17 and R18: return the Hit Dice due back `when`: "before" or "after" spending."""
     if kind.dice_back_when != when:
         return 0
     return max(0, scene.evaluate(kind.dice_back, sheet, "Hit Dice back"))
@@ -71,7 +74,8 @@ def _sheet_for_formulas(sheet: Sheet, kind: RestKind, at_bedtime: Sheet) -> Shee
 def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> RestBenefits:
     """Lift exhaustion unless hungry (W5, R5), mend injuries, heal, and return early Hit Dice.
 
-    Every formula is evaluated before any is applied. For `at_bedtime`, see `_sheet_for_formulas`.
+    Every formula is evaluated before any is applied. If the healing wakes the character, the house
+    rules for waking run. For `at_bedtime`, see `_sheet_for_formulas`.
     """
     house, seen = scene.house, _sheet_for_formulas(sheet, kind, at_bedtime)
     lifted = max(0, scene.evaluate(kind.exhaustion_lifted, seen, "Exhaustion lifted"))

@@ -24,7 +24,7 @@ class RequestedRest(Struct, frozen=True):
 
     @property
     def least_length(self) -> int:
-        """Return the minutes asked for. A character left out of the rest is awake this long."""
+        """Return the minutes asked for, or else the kind's. Anyone left out is awake this long."""
         return self.hours * HOUR if self.hours else self.kind.length
 
 
@@ -42,7 +42,10 @@ def minutes_needed(sheet: Sheet, kind: RestKind) -> int:
 
 
 def wait_for_hp(sheet: Sheet, kind: RestKind, house: HouseRules) -> int:
-    """W2 and W3: return the minutes until the character has the 1 HP needed to start the rest."""
+    """W2 and W3: return the minutes until the character wakes with the 1 HP that the rest needs.
+
+    It is 0 if they have HP or the rest needs none, and also if no timer runs, as for the dying.
+    """
     knocked_out = sheet.knocked_out and house.edition.knockout_leaves_hp
     if sheet.hp or knocked_out or not house.preset.rests_as_written:
         return 0
@@ -50,7 +53,7 @@ def wait_for_hp(sheet: Sheet, kind: RestKind, house: HouseRules) -> int:
 
 
 def earliest_end(sheet: Sheet, kind: RestKind, house: HouseRules) -> int | None:
-    """W6: return the earliest time that this rest can end and restore, or None with no wait."""
+    """W6: return the earliest game time that the rest can end and restore. None means no limit."""
     if not kind.is_night or house.rest_limit != "as-written" or sheet.long_rest_ended is None:
         return None
     if house.edition.long_rests_apart == "24 hours, end to end":
@@ -59,6 +62,7 @@ def earliest_end(sheet: Sheet, kind: RestKind, house: HouseRules) -> int | None:
 
 
 def interruption_minutes(asked: RequestedRest, house: HouseRules) -> int:
+    """Return the minutes that interruptions add: an hour each to a 2024 long rest as written."""
     costs = house.preset.rests_as_written and house.edition.interruptions_cost_an_hour
     return asked.interruptions * HOUR if costs and asked.kind.is_long else 0
 

@@ -85,10 +85,11 @@ class Injury(Stored, frozen=True):
 
     @property
     def name(self) -> str:
+        """Return the injury's text up to any colon."""
         return self.text.partition(":")[0] or self.text
 
     def describe_ending(self, house: HouseRules, how: str = " with /heal") -> str:
-        """Say how the injury ends. Pass no `how` on a card that has a button to treat it."""
+        """Say how the injury ends. Pass `how=""` on a card that has a button to treat it."""
         ends = [f"for {format_duration(self.ends_in)}"] if self.ends_in else []
         if self.until in house.rests:
             ends = [f"until {format_rest_name(house.rests[self.until])}"]
@@ -223,6 +224,7 @@ class Sheet(Stored, frozen=True):
 
     @property
     def feast(self) -> int:
+        """Return what Heroes' Feast now adds to max HP."""
         return self.feasts[0].amount if self.feasts else 0
 
     @property
@@ -244,6 +246,7 @@ class Sheet(Stored, frozen=True):
 
     @property
     def usual_need(self) -> int:
+        """Return how much of each supply the character uses a day, unless a GM changes it."""
         return 0 if self.is_companion else 1
 
     def need(self, supply: str) -> int:
@@ -301,6 +304,7 @@ class Status(Struct, frozen=True):
 
     @property
     def is_halved(self) -> bool:
+        """Return whether exhaustion halves the character's max HP."""
         return self.sheet.exhaustion >= self.house.edition.max_hp_halved
 
     @property
@@ -313,6 +317,7 @@ class Status(Struct, frozen=True):
 
     @property
     def missing(self) -> int:
+        """Return the HP by which the character is short of current max HP."""
         return self.max_hp - self.sheet.hp
 
     @property

@@ -29,7 +29,7 @@ def _levels_gained(sheet: Sheet, minutes: int) -> dict[str, int]:
 
 
 def stay_awake(sheet: Sheet, minutes: int, awake_for: int, house: HouseRules) -> HoursPassed:
-    """Pass `minutes` for a character, of which `awake_for` count on the exhaustion clock."""
+    """Run the sheet's timers for `minutes`, and add any exhaustion for `awake_for` minutes."""
     passed = advance_timers(sheet, minutes, house)
     if passed.sheet.dead or not house.exhaustion_clock:
         return passed

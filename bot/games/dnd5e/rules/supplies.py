@@ -32,7 +32,7 @@ def total_carried(party: Collection[Sheet], name: str, house: HouseRules) -> int
 
 
 def _who_eats(party: Mapping[int, Sheet], name: str, packs: Mapping[int, int]) -> dict[int, int]:
-    """Return the amount eaten by each character who gets their full need of the supply.
+    """Return the amount eaten by each character who gets their full need of the supply, by id.
 
     Those who carry their own come first, then the most exhausted, and then whoever has waited
     longest. Companions come after everyone else.

@@ -62,7 +62,7 @@ def own_check_backfires(patient: Patient, kit: bool) -> bool:
 
 
 def treatment_rule_number(patient: Patient) -> str:
-    """Return the number of the rule that says what the patient's treatment has earned."""
+    """Return the number of the rule for what the patient's treatment has earned, or "" if none."""
     if not patient.kind.has_checks:
         return ""
     if not patient.kind.is_long:

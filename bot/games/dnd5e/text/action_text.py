@@ -30,6 +30,7 @@ def describe_cost(action: CustomAction) -> str:
 
 
 def _describe_rolls_and_effects(action: CustomAction, house: HouseRules) -> tuple[str, str]:
+    """Return a phrase for the rolls that an action needs ("" if none), and one for its effects."""
     rule, rolls, others = action.rule, [], []
     if action.check:
         dc = wording.describe_dc(action.check, house.counters)
@@ -155,6 +156,7 @@ def available_actions(
 
 
 def button(action: CustomAction, house: HouseRules, who: int | None = None) -> Button:
+    """Return the button that takes the action as `who`. None leaves the character open."""
     summary = " → ".join(filter(None, _describe_rolls_and_effects(action, house)))
     about = action.rule.about or capitalised(summary)
     return Button(action.rule.name, Do(action.key, who), about=about)

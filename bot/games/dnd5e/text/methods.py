@@ -51,7 +51,7 @@ _MAX_DICE = 5
 
 
 def read_situation(modifier: str | None, roll: str | None) -> Situation:
-    """Parse a command's `modifier` and `roll` options into a d20's bonus and advantage."""
+    """Parse the `modifier` and `roll` options into a d20's bonus and advantage, or refuse them."""
     edge = _EDGES[read_choice("a way to roll", roll, ROLLS)] if roll else None
     if modifier is None:
         return Situation(None, edge)

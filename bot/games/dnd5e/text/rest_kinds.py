@@ -30,7 +30,7 @@ def describe_limit(limit: Limit) -> str:
 
 
 def describe_block(block: RestBlock, kind: RestKind) -> str:
-    """Say why a rest would restore nothing."""
+    """Say why a rest would restore nothing, as a clause to follow "because"."""
     if block.cause == "its limit" and kind.limit:
         return f"the limit for this kind of rest is {describe_limit(kind.limit)}"
     return _CAUSES[block.cause]
@@ -90,6 +90,7 @@ _BY_FORMULA = {
 
 
 def _phrase_for_amount(formula: Formula, none: str, some: str, everything: str) -> str:
+    """Return the phrase for a constant formula: `none` for 0, `everything` for all, else `some`."""
     return {0: none, MAX_AMOUNT: everything}.get(formula.constant or 0, some)
 
 
