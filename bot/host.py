@@ -137,7 +137,7 @@ def make_connector() -> aiohttp.TCPConnector:
 
 
 def explain_connection_error(error: Exception, home: int | None) -> str:
-    """Return a failure to connect as one sentence, with its fix."""
+    """Return a failure to connect as one sentence, with its fix. `home` is as for `serve`."""
     revoked = isinstance(error, discord.ConnectionClosed) and error.code == _TOKEN_REVOKED
     if revoked or isinstance(error, discord.LoginFailure):
         return (
@@ -171,13 +171,17 @@ def watch_stop_signals() -> asyncio.Event:
 
 
 async def _owns_database(bot: Respite, joined: list[int]) -> bool:
-    """Return whether the database is this application's, claiming it if it has no owner yet."""
+    """Return whether the database is this application's.
+
+    One with no owner is claimed if it has no servers, or most of them are among the `joined` ids.
+    """
     assert bot.application_id
     async with bot.store.session() as db:
         return await opening.recognise_application(db, bot.application_id, joined)
 
 
 async def _erase_departed_servers(bot: Respite) -> None:
+    """Note which servers have removed the bot, and erase those whose grace period is over."""
     # Asked afresh: the cache keeps a server that removed the bot while it was reconnecting.
     joined = [guild.id async for guild in bot.fetch_guilds(limit=None, with_counts=False)]
     joined += [guild.id for guild in bot.guilds if guild.unavailable]
@@ -192,7 +196,10 @@ async def _erase_departed_servers(bot: Respite) -> None:
 
 
 async def _back_up(store: Store, give_up: Callable[[], bool], anyway: bool = False) -> None:
-    """Rotate the backups, with a new one if the database has changed or `anyway` is set."""
+    """Rotate the backups, with a new one if the database has changed or `anyway` is set.
+
+    The new one is abandoned as soon as `give_up` returns True.
+    """
     async with store.session() as db:
         changes = await db.count_changes()
     changed = anyway or changes != store.changes_at_backup
@@ -215,6 +222,7 @@ async def _back_up_on_stopping(store: Store) -> None:
 
 
 async def _expire_ledger(store: Store) -> None:
+    """Forget the recorded erasures that are too old for any backup to bring back."""
     async with store.session() as db:
         await backups.expire_ledger(db, store.path)
 
@@ -226,6 +234,7 @@ def _log_failure(error: Exception, message: str) -> None:
 
 @tasks.loop(hours=1)
 async def _hourly_chores(bot: Respite) -> None:
+    """Expire old tickets and records of erasure, erase departed servers, and back up."""
     await bot.wait_until_ready()
     bot.service.tickets.expire()
     for chore in (
@@ -300,6 +309,7 @@ def _start_chores(bot: Respite) -> list[asyncio.Task[None]]:
 
 
 async def _log_in_and_connect(bot: Respite, token: str, home: int | None) -> None:
+    """Log in and stay connected until cancelled. Raise `CannotRun` if that is impossible."""
     try:
         await bot.login(token)
         assert bot.application

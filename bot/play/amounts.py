@@ -64,7 +64,7 @@ def has_potions(ruleset: Ruleset) -> bool:
 
 
 def ask_for_blank_amount(turn: Turn, action: ActionT) -> ActionT:
-    """Return the action, first asking in a form for an amount that Fix it has left blank."""
+    """Return the action, first asking in a form if its amount is "", as the Fix it button sets."""
     if action.amount == "":
         form = Form("Fix the amount", [Field("Amount", "7, 2d6+3, or 12 [any name]")])
         action = replace(action, amount=turn.ask_form(form, lambda typed: typed[0]))
@@ -75,7 +75,10 @@ def ask_for_blank_amount(turn: Turn, action: ActionT) -> ActionT:
 def _with_character_names(
     vocabulary: Vocabulary, targets: Sequence[Character], healer: Character | None
 ) -> Vocabulary:
-    """Return the vocabulary with these names added. Naming one of several targets is unclear."""
+    """Return the vocabulary with the healer's and targets' names added as words.
+
+    The name of one of several targets is marked unknown, so that an amount with it is confirmed.
+    """
     local = dict(vocabulary.local)
     for person in filter(None, (healer, *targets)):
         whole = words.lookup_key(normalise_text(person.name))
@@ -143,7 +146,7 @@ def read_healing(
     healer: Character | None,
     other_actions: OtherActions = lambda *_: (),
 ) -> Amount:
-    """Parse healing, asking about anything unclear. `other_actions` adds to the confirmation."""
+    """Parse healing, or refuse. Ask about anything unclear, with buttons from `other_actions`."""
     questions = _AmountQuestions(turn, text, vocabulary)
     amount = questions.parse(patients, healer)
     if amount.unknown:
@@ -162,7 +165,7 @@ def read_stored_healing(text: str) -> Amount:
 
 
 def bracket_source_names(stored: str) -> str:
-    """Return a stored amount with its names in square brackets, as formats 1 to 4 have none."""
+    """Return a stored amount with its sources in square brackets, which formats 1 to 4 lack."""
     if "[" in stored:
         return stored
     parts = (part.partition(" ") for part in re.split(r" \+ (?=[0-9(])", stored))
@@ -197,7 +200,10 @@ def read_damage(
     vocabulary: Vocabulary = _DAMAGE_VOCABULARY,
     other_actions: OtherActions = lambda *_: (),
 ) -> tuple[Victims[SheetT], Amount]:
-    """Return each victim once, with their smallest share, and the amount. Ask what is unclear."""
+    """Return each victim once, with their smallest share, and the amount. Ask what is unclear.
+
+    Refuse if nobody is named, or if a victim is dead or is not the actor's to act for.
+    """
     action = ask_for_blank_amount(turn, action)
     divisors: dict[int, int] = {}
     for who, divisor in ((action.who, 1), (action.half, 2), (action.quarter, 4)):
@@ -234,7 +240,10 @@ def read_damage(
 
 
 def roll(turn: Turn, amount: Amount, why: str) -> RolledAmount:
-    """Roll an amount, or take every die at its highest if it says so. The least is 0."""
+    """Roll an amount, or take each die at its highest if the amount says so. The least is 0.
+
+    `why` labels the dice if the amount names no source.
+    """
     expression, source = amount.expression, capitalised(amount.source)
     shares = [SHARES[share][0].lower() for share in amount.shares]
     notes = f" ({join_and(shares)})" if shares else ""

@@ -27,7 +27,10 @@ _MOST, _LONGEST = 25, 100
 
 
 def matching(offered: Mapping[str, str], typed: str) -> Suggestions:
-    """Return the choices whose labels contain the typed text, those that start with it first."""
+    """Return the choices whose labels contain the typed text, those that start with it first.
+
+    `offered` maps each value to its label. No more are returned than Discord can show.
+    """
     if len(typed) > _LONGEST:
         return []
     typed = name_key(typed)
@@ -63,6 +66,7 @@ def _suggest_lists(
 
 
 def _suggest_amounts(game: Game, actor: Actor, typed: str, named_healer: str) -> Suggestions:
+    """Return the typed text, then the matching potions and amounts that the healer has used."""
     healer = active(game.campaign, actor)
     if named_healer:
         with suppress(Refusal):
@@ -78,7 +82,10 @@ def _suggest_amounts(game: Game, actor: Actor, typed: str, named_healer: str) ->
 
 
 def _usable_methods(game: Game, actor: Actor, others: Mapping[str, str]) -> dict[str, str]:
-    """Return the methods that would work. A healer or patient not yet known may be anyone."""
+    """Return the methods of /heal that would work, given the `others` options typed so far.
+
+    A healer or patient not yet known may be anyone. If none would work, it may return them all.
+    """
     campaign = game.campaign
     every_method = game.ruleset.choices.get("method", {})
     able = [c for c in campaign.present if game.sheets.can(c.sheet, "act")]

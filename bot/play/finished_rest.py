@@ -11,6 +11,7 @@ from bot.engine.turn import Turn
 
 
 def _checksum(campaign: Campaign, id: int) -> int:
+    """Return a number that changes with the character's sheet, the clock or the rules."""
     sheet = campaign.characters[id].sheet
     return checksum((sheet, campaign.clock, campaign.settings, campaign.house_rules))
 

@@ -100,7 +100,7 @@ def page_buttons(shown: str | None = None) -> list[Button]:
 
 
 def topic_page(topic: str | None, game: Game | None) -> Card | None:
-    """Return a topic's page, less any commands that the game lacks, or None if it is unknown."""
+    """Return a topic's page, less any commands that the game lacks, or None for no such topic."""
     if topic not in _PAGES:
         return None
     lacks = set(_ACTIONS.values()) - set(game.ruleset.commands) if game else set()

@@ -63,7 +63,10 @@ def _settings_card(turn: Turn) -> Card:
 def _ask_value(
     turn: Turn, setting: Setting, now: str, check: Callable[[str], object], back: Button
 ) -> str:
-    """Return the value that a GM types in a form. Short lists, and players, get a card instead."""
+    """Return the value that a GM types in a form, if `check` does not refuse it.
+
+    For a setting with fixed choices, or for a player, stop to show a card of its values instead.
+    """
     if not (setting.is_number or setting.unlisted_sentence):
         lines = [f"{v}{' (now)' if v == now else ''}: {text}" for v, text in setting.values.items()]
         others = [value for value in setting.values if value != now] if turn.actor.gm else []
@@ -91,7 +94,10 @@ def read_new_value(
     check: Callable[[str], object] = str,
     back: Button = BACK,
 ) -> str:
-    """Return a GM's changed value for a setting, asking if not `typed`. `check` may refuse it."""
+    """Return a setting's new value, asking if none is `typed`. Refuse a player, or no change.
+
+    `check` may refuse a value from the form, but is not called on a `typed` one.
+    """
     if typed is not None or turn.move.answers:
         turn.require_gm("change a house rule")
     value = _ask_value(turn, setting, now, check, back) if typed is None else setting.read(typed)
@@ -119,6 +125,7 @@ def save_rules(
 
 
 def _change_settings(turn: Turn, new: dict[str, str]) -> Card:
+    """Save and log the `new` settings, with no rules file. Raise `AlreadySo` if none differs."""
     old = turn.campaign.settings
     changed = [s for s in turn.ruleset.settings if s.value_in(old) != s.value_in(new)]
     if not changed:
@@ -129,6 +136,7 @@ def _change_settings(turn: Turn, new: dict[str, str]) -> Card:
 
 
 def show_or_set_rule(turn: Turn, action: actions.HouseRule) -> Card:
+    """Play /houserules: show the settings, or let a GM change the one that is named."""
     if action.name is None and turn.move.answers:
         action = actions.HouseRule(turn.move.answers[0])
         turn.resolve_action(action, answered=True)
@@ -144,6 +152,7 @@ def show_or_set_rule(turn: Turn, action: actions.HouseRule) -> Card:
 
 
 def follow_rules(turn: Turn, action: FollowRules) -> Card:
+    """Save the settings that another group of a split party has changed. Only a GM may."""
     turn.require_gm("change a house rule")
     return _change_settings(turn, follow_settings(turn.campaign.settings, action))
 

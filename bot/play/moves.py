@@ -59,7 +59,10 @@ def _find_fates(turn: Turn) -> Fates:
 
 
 def _announcement(turn: Turn, card: Card | None, fates: Fates) -> Card:
-    """Return a public card titled with the fates, which would be easy to miss on the rest card."""
+    """Return the card made public and titled with the fates, which a rest card could hide.
+
+    Remarks that the rest card's stories will tell are marked as shown.
+    """
     names = defaultdict(list)
     for id, fate in fates.items():
         names[fate].append(turn.campaign.characters[id].name)
@@ -124,6 +127,7 @@ def actions_of(ruleset: Ruleset) -> list[type[Action]]:
 
 
 def _run_command(turn: Turn, action: Action) -> PlacedCard:
+    """Run the function that plays this action, or refuse if the ruleset has none."""
     ruleset, kind = turn.ruleset, type(action)
     if command := ruleset.commands.get(kind) or _COMMANDS.get(kind):
         result = command(turn, action)
@@ -135,7 +139,7 @@ def _run_command(turn: Turn, action: Action) -> PlacedCard:
 def _apply_consequences(
     turn: Turn, card: Card | None, rest_step: bool
 ) -> tuple[Card | None, list[Line]]:
-    """Run house rules after a command. Return the command's card, and lines to add to it.
+    """Run house rules and the game's `after_action`. Return the card, and lines to add to it.
 
     A character on the card who changes gets another line. For a `rest_step` (a move that is part
     of playing the rest), the card's lines are written afresh instead.
@@ -203,7 +207,10 @@ def apply(
     serial: int,
     quiet: bool = False,
 ) -> Outcome:
-    """Play a move, or raise `Refusal`, `Ask` or `ShowForm`. A `quiet` move makes no card."""
+    """Play a move, or raise `Refusal`, `Ask` or `ShowForm`. A `quiet` move makes no card.
+
+    Nothing is stored: the outcome has the new campaign, and the events for the caller to save.
+    """
     turn = start_turn(ruleset.bind(campaign), actor, move, dice, serial, quiet)
     result = _run_command(turn, move.action)
     place, card = result.place, None if quiet else result.card

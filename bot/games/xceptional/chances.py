@@ -98,7 +98,7 @@ def _after_deciding_rolls(
 def dawn_chances_by_id(
     campaign: CampaignX, patients: Sequence[CharacterX], rolls_in: RollsIn
 ) -> dict[int, Spread]:
-    """Return each patient's chances at dawn, by id. `rolls_in` gives Accept's rolls or Finish's."""
+    """Return each patient's chances at dawn, by id. `rolls_in` lists the medics' planned rolls."""
     spreads: dict[int, Spread] = {c.id: defaultdict(Fraction) for c in patients}
     campaign = with_night_begun(campaign)
     for later, chance in _after_deciding_rolls(campaign, rolls_in, Fraction(1), _DEPTH):
@@ -118,6 +118,7 @@ def death_chance(spread: Spread) -> Fraction:
 
 
 def hit_back_chance(spread: Spread, before: Sheet) -> Fraction:
+    """Return the chance of having fewer Hits at dawn than on the sheet `before`."""
     return _expected_value(spread, lambda sheet: sheet.hits < before.hits)
 
 
@@ -190,7 +191,11 @@ def format_fight_risk(campaign: CampaignX, character: CharacterX) -> str:
 
 
 def untried_test_warnings(campaign: CampaignX, patient: CharacterX) -> list[str]:
-    """Return a sentence for each due test that a medic could still try, whatever their orders."""
+    """Return a sentence for each test due at Finish that a medic could still try on the patient.
+
+    A medic with orders to treat nobody else is named only if no medic is willing. Any
+    `unused_medic_notes` follow the sentences.
+    """
     lines, team = [], medics.willing_medics(campaign, patient) or medics.able_medics(campaign)
     for test in rules.due_tests(patient.sheet, medics.progress_of(campaign, patient)):
         for medic in medics.rank_medics(campaign, test, team, patient)[:1]:

@@ -27,6 +27,7 @@ _WOUND_WORDS = words.DAMAGE | words.load_lists(__package__, "wounds")
 
 
 def _describe_other_options(turn: TurnX, patient: CharacterX) -> str:
+    """Return a sentence on what else could help a patient who has no Healing attempt left."""
     member = turn.campaign.resting.get(patient.id)
     if member and rules.can_be_guided(patient.sheet, member.progress):
         return "The method guided is still open."
@@ -46,7 +47,11 @@ def _attempts_left_lines(sheet: Sheet) -> list[str]:
 
 
 def attempt_healing(turn: TurnX, action: Attempt) -> Card | PlacedCard:
-    """Play one Healing test. Refuse if no attempt is left, or `action.had` is out of date."""
+    """Play one Healing test, asking who heals if need be.
+
+    It asks before a patient's last attempt if there is a better medic. It refuses if the patient
+    is unhurt or has no attempt left, or if `action.had` is out of date.
+    """
     patient = find(turn.campaign, action.patient)
     rolling.require_hurt(patient)
     left = rules.attempts_left(patient.sheet)
@@ -90,6 +95,7 @@ def _hurt_patients(patients: Sequence[CharacterX]) -> list[CharacterX]:
 
 
 def _heal_by_power(turn: TurnX, action: Heal, chosen: Sequence[CharacterX]) -> Card:
+    """Give Hits back with no test, and log it. Ask how many if the action has no amount."""
     patients = _hurt_patients(chosen)
     healer = choose.magic_healer(turn, action.healer, lambda id: replace(action, healer=id))
     if action.amount is None:
@@ -162,7 +168,7 @@ def _heal_several(
 
 
 def open_methods(campaign: CampaignX, patients: Sequence[CharacterX]) -> list[str]:
-    """Return the methods that would do something for these patients, the commonest first."""
+    """Return the methods of /heal that would help these patients, the commonest first."""
     here = [c for c in patients if not c.away]
     left = {test for test, _ in plans.tests_left(campaign, here)}
     methods = [method for method, test in _TEST_OF_METHOD.items() if test in left]
@@ -172,7 +178,7 @@ def open_methods(campaign: CampaignX, patients: Sequence[CharacterX]) -> list[st
 
 
 def heal(turn: TurnX, action: Heal) -> Card | PlacedCard:
-    """Play /heal by its method. With no method, use a power if there is an amount, or a test."""
+    """Play /heal by its method. With none, an amount means a power, and no amount a test."""
     action = amounts.ask_for_blank_amount(turn, action)
     if action.roll:
         raise Refusal("Xceptional has no advantage. Give a rank shift as the modifier instead.")
@@ -222,7 +228,10 @@ def _score_question(
 def _read_wound(
     turn: TurnX, action: Damage
 ) -> tuple[amounts.Victims[Sheet], list[tuple[int, Amount]]]:
-    """Return the victims, and each score that is hit with its amount. Ask if no score is given."""
+    """Return the victims, and each score that is hit (an index of `SCORES`) with its amount.
+
+    Ask which score if none is given, and refuse or ask as `amounts.read_damage` does.
+    """
     chosen = read_choice("a kind of damage", action.kind, KINDS) if action.kind else None
     action = amounts.ask_for_blank_amount(turn, action)
     vocabulary = Vocabulary(
@@ -239,6 +248,7 @@ def _read_wound(
 
 
 def damage(turn: TurnX, action: Damage) -> Card:
+    """Play /damage: roll the Hits, take them off the victims' scores, and log them."""
     victims, blows = _read_wound(turn, action)
     wound = [(score, amounts.roll(turn, amount, "Hits")) for score, amount in blows]
     working = [line for _, rolled in wound for line in rolled.working]

@@ -17,6 +17,7 @@ def able_medics(campaign: CampaignX) -> list[CharacterX]:
 
 
 def treats_others(medic: CharacterX) -> bool:
+    """Return whether the medic's standing orders allow treating anyone but themself."""
     return rules.TREAT.value_in(medic.orders) != "none"
 
 
@@ -28,7 +29,10 @@ def will_treat(medic: CharacterX, patient: CharacterX) -> bool:
 def is_counted_on(
     campaign: CampaignX, test: MedicTest, medic: CharacterX, patient: CharacterX
 ) -> bool:
-    """Return whether the plan may give the medic this test. After Done, only if Finish would."""
+    """Return whether the plan may give the medic this test, by their standing orders.
+
+    A medic who has pressed Done is given only the tests that Finish would make.
+    """
     member = campaign.resting.get(medic.id)
     if member and member.done:
         due = rules.due_tests(patient.sheet, progress_of(campaign, patient))
@@ -37,6 +41,7 @@ def is_counted_on(
 
 
 def willing_medics(campaign: CampaignX, patient: CharacterX) -> list[CharacterX]:
+    """Return the `able_medics` whose standing orders let them treat this patient."""
     return [c for c in able_medics(campaign) if will_treat(c, patient)]
 
 

@@ -156,7 +156,7 @@ class Nights(rests.RestRules[Sheet, Night]):
         return rules.must_fight(character.sheet, self.rest.members[character.id].progress)
 
     def _medics_turn(self) -> rests.MedicsTurn | None:
-        """Return who should press Accept and why, or None if nobody has a roll that it makes."""
+        """Return who should press Accept and why, or None if Accept would roll for nobody."""
         plan = self.plan
         playing = [c for c, _ in medics.sleepers(self.campaign) if c.id not in plan.done]
         tending = [c.id for c in playing if plan.rolls_by(c)]
@@ -254,7 +254,7 @@ def request_night(turn: TurnX, action: actions.AskRest) -> PlacedCard:
 
 
 def follow_up(turn: TurnX) -> None:
-    """Update an open night after an action: add newcomers and the newly unconscious.
+    """Add newcomers and the newly unconscious to an open night, and make any automatic rolls.
 
     A night for only some characters widens to all if someone is unconscious and it has no medic.
     Automatic rolls follow only the actions in `_STEPS`, and a /heal with no amount.
@@ -275,6 +275,10 @@ def follow_up(turn: TurnX) -> None:
 
 
 def skip_nights(turn: TurnX, action: Skip) -> Card:
+    """Play a GM's /time skip: end any approved night, then roll each night as Finish would.
+
+    It first asks for confirmation if a night is open or someone could die.
+    """
     turn.require_gm("skip days")
     nights = count(require_in_range("Days", action.days, 1, MAX_DAYS), "night")
     unconscious = [c for c in turn.campaign.present if c.sheet.unconscious]
@@ -296,7 +300,10 @@ def skip_nights(turn: TurnX, action: Skip) -> Card:
 
 
 def _confirm_survival_roll(turn: TurnX, character: CharacterX) -> None:
-    """Confirm, in one question, a roll that forgoes a medic's test, or a GM's that could kill."""
+    """Ask once before a roll that forgoes a medic's test, or could kill another's character.
+
+    The roll may then kill with no further question.
+    """
     risks = []
     if rules.must_fight(character.sheet, turn.rest.members[character.id].progress):
         risk = chances.format_fight_risk(turn.campaign, character)
@@ -328,6 +335,10 @@ def _play_survival_roll(turn: TurnX, character: CharacterX, resolved: Action) ->
 
 
 def fight_for_life(turn: TurnX, action: FightForLife) -> PlacedCard:
+    """Roll Fight for Life for the actor's character, and Natural Recovery if they live.
+
+    Refuse unless it is due tonight, and ask first if a medic could still help.
+    """
     if action.modifier or action.roll:
         raise Refusal("Fight for Life is never shifted. Leave out modifier and roll.")
     owing = medics.due_to_fight(turn.campaign)
@@ -348,6 +359,7 @@ def fight_for_life(turn: TurnX, action: FightForLife) -> PlacedCard:
 
 
 def natural_recovery(turn: TurnX, action: Recover) -> PlacedCard:
+    """Roll a character's Natural Recovery, or refuse. Ask first if a medic could still help."""
     rolling.require_night(turn, "Natural Recovery")
     able = medics.due_to_recover(turn.campaign)
     if action.who is not None:

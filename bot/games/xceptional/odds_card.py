@@ -27,7 +27,7 @@ def _dawn_chances_if_tended(campaign: CampaignX, patient: CharacterX) -> Spread:
 
 
 def _waking_medic_lines(campaign: CampaignX, patient: CharacterX, tended: Spread) -> list[str]:
-    """Return a line if the patient's best chance counts on a medic who has to be woken first."""
+    """Return a line if `tended`, the patient's chances, counts on first waking a medic."""
     roll = chances.waking_roll(campaign)
     if roll is None or roll.patient.id == patient.id:
         return []

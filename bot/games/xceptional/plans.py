@@ -82,7 +82,7 @@ def open_rolls_for(
 
 
 def plan_rolls(campaign: CampaignX) -> list[PlannedRoll]:
-    """Return the tests that Accept would make."""
+    """Return every test still open in the night, each by its best medic, for Accept to make."""
     return open_rolls_for(campaign, [c for c, _ in medics.sleepers(campaign)])
 
 
@@ -147,7 +147,7 @@ def next_rolls(campaign: CampaignX, rolls: Sequence[PlannedRoll]) -> Sequence[Pl
 
 
 def rolls_for_team(rolls: Sequence[PlannedRoll], team: Collection[int]) -> list[PlannedRoll]:
-    """Return the rolls by the medics in `team`, except any that wait for another medic's roll."""
+    """Return the rolls by the medic ids in `team`, less any that wait for another medic's."""
     part, waiting = [], set()
     for roll in rolls:
         if roll.medic.id in team and roll.patient.id not in waiting:

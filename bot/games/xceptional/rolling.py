@@ -23,7 +23,7 @@ TurnX = Turn[Sheet, Night]
 def roll_healing(
     turn: TurnX, healer: CharacterX, patient: CharacterX, shift: int = 0, kind: EventKind = ""
 ) -> Trial:
-    """Roll and log a Healing attempt. `kind` is the kind of its event in the rest's story."""
+    """Roll, apply and log a Healing attempt. `kind` is that of its event in the rest's story."""
     dice = turn.dice(patient, by=healer)
     favourite = rules.favourite_score(patient)
     after, trial = rules.heal(healer.sheet, patient.sheet, shift, favourite, dice)
@@ -43,7 +43,7 @@ def roll_healing(
 def roll_guided(
     turn: TurnX, medic: CharacterX, patient: CharacterX, shift: int = 0, kind: EventKind = ""
 ) -> Trial:
-    """Roll and log Guided Recovery. `kind` is the kind of its event in the rest's story."""
+    """Roll, record and log Guided Recovery. `kind` is that of its event in the rest's story."""
     target = medics.target(turn.campaign, MedicTest.GUIDED, medic, patient.sheet, shift)
     progress, trial = rules.guided_recovery(target, turn.dice(patient, by=medic))
     turn.change_member(patient, progress=progress)
@@ -58,7 +58,7 @@ def roll_guided(
 def make_rolls(
     turn: TurnX, planned: Sequence[PlannedRoll], shift: int = 0, kind: EventKind = ""
 ) -> list[tuple[int, str]]:
-    """Make each roll whose patient is still hurt. Return the patient's id and text for each."""
+    """Roll and log each test whose patient is still hurt. Return (patient id, text) for each."""
     made = []
     for roll in planned:
         medic, patient = turn.current(roll.medic), turn.current(roll.patient)
@@ -74,7 +74,7 @@ def make_rolls(
 
 
 def roll_survival(turn: TurnX, character: CharacterX, kind: EventKind = "") -> rules.Recovery:
-    """Roll and log the Fight for Life and Natural Recovery that the character has still to make."""
+    """Roll and log any Fight for Life and Natural Recovery still to make. The first can kill."""
     progress = turn.rest.members[character.id].progress
     targets = medics.survival_targets(turn.campaign, character)
     result = rules.recover(turn.current(character).sheet, progress, targets, turn.dice(character))
@@ -100,7 +100,7 @@ def roll_survival(turn: TurnX, character: CharacterX, kind: EventKind = "") -> r
 
 
 def _apply_dawn(turn: TurnX, character: CharacterX) -> bool:
-    """Apply the dawn to a character. Return whether standing orders chose which Hit healed."""
+    """Apply and log a character's dawn. Return whether standing orders chose the Hit healed."""
     before, progress = character.sheet, medics.progress_of(turn.campaign, character)
     after = rules.apply_dawn(before, progress, rules.favourite_score(character))
     if after != before:
@@ -117,7 +117,10 @@ def _apply_dawn(turn: TurnX, character: CharacterX) -> bool:
 
 
 def finish_night(turn: TurnX) -> list[str]:
-    """Make the due tests, apply the dawn and advance the clock. Return lines for the summary."""
+    """Roll the medics' due tests and everyone's own, which can kill, and pass to the next dawn.
+
+    Return lines for the summary. The caller closes the rest.
+    """
     while plan := plans.next_rolls(turn.campaign, plans.finish_rolls(turn.campaign)):
         make_rolls(turn, plan)
     for character, _ in medics.sleepers(turn.campaign):
@@ -182,7 +185,7 @@ def require_in_night(turn: TurnX, character: CharacterX) -> None:
 def choose_medic(
     turn: TurnX, action: Attempt | Guide | Heal, test: MedicTest, patient: CharacterX, shift: int
 ) -> CharacterX:
-    """Return the medic whom the action means, or ask, showing each one's chance at this test."""
+    """Return the action's medic, or ask with each one's chance. Refuse as `choose_healer` does."""
     return choose.choose_healer(
         turn,
         action.healer,
@@ -215,7 +218,7 @@ def confirm_worse_medic(
     shift: int,
     at_stake: str,
 ) -> None:
-    """Confirm if another medic is clearly better at a roll. `at_stake` begins the question."""
+    """Ask to go ahead if another medic is clearly better. `at_stake` is the first line shown."""
     campaign = turn.campaign
     for roll in rolls:
         team = [roll.medic, *medics.willing_medics(campaign, roll.patient)]

@@ -39,6 +39,7 @@ class Sheet(Stored, frozen=True):
 
     @property
     def hits(self) -> int:
+        """Return the damage taken: the points by which the scores are below full, in all."""
         return sum(self.full) - sum(self.scores)
 
     @property
@@ -99,7 +100,7 @@ TIE = Setting("tie", "A tie heals", {score.lower(): f"{score} first" for score i
 
 
 def favourite_score(character: CharacterX) -> int:
-    """Return the score that the character's standing orders heal first in a tie."""
+    """Return the index in `SCORES` of the score that standing orders heal first in a tie."""
     return SCORES.index(TIE.value_in(character.orders).title())
 
 
@@ -162,6 +163,7 @@ def chance(target: int) -> Fraction:
 
 
 def with_score(sheet: Sheet, score: int, value: int) -> Sheet:
+    """Return the sheet with a current score set. `score` is an index of `SCORES`."""
     return replace(sheet, scores=(*sheet.scores[:score], value, *sheet.scores[score + 1 :]))
 
 
@@ -192,6 +194,7 @@ def _attempt_shifts(patient: Sheet) -> tuple[int, ...]:
 
 
 def attempts_left(patient: Sheet) -> int:
+    """Return how many more times Healing can be tried on the patient today."""
     return len(_attempt_shifts(patient))
 
 
@@ -267,7 +270,10 @@ def may_recover(sheet: Sheet, night: Night) -> bool:
 
 
 def survival_targets(sheet: Sheet, survival_score: str) -> tuple[int, int]:
-    """Return the targets of Fight for Life, unshifted, and Natural Recovery, shifted down."""
+    """Return the targets of Fight for Life, unshifted, and Natural Recovery, shifted down.
+
+    `survival_score` is the value of the setting `SURVIVAL_SCORE`.
+    """
     now = sheet.scores[RAGE]
     rage = {"current": now, "at-least-1": max(1, now), "full": sheet.full[RAGE]}[survival_score]
     return target(rage, sheet.survival), target(rage, sheet.survival, -1)

@@ -31,6 +31,7 @@ ADJUSTABLE = {
 
 
 def _read_field(field: Field, text: str) -> int:
+    """Return a typed score or skill rank, where 0 is unskilled. Refuse one out of range."""
     if field.required:
         return parsing.read_number(field.label, text, 1, TOP)
     unskilled = parsing.folded(text) in ("", "unskilled", "none", "-")
@@ -38,6 +39,7 @@ def _read_field(field: Field, text: str) -> int:
 
 
 def _with_full_score(sheet: Sheet, score: int, full: int, now: int) -> Sheet:
+    """Return the sheet with both the full and the current value of `SCORES[score]` set."""
     sheet = replace(sheet, full=(*sheet.full[:score], full, *sheet.full[score + 1 :]))
     return with_score(sheet, score, now)
 

@@ -41,7 +41,10 @@ def _test_buttons(turn: TurnX, medic: CharacterX, patient: CharacterX) -> list[B
 def _medic_on_card(
     turn: TurnX, who: Who, again: ActionFor, waiting: Sequence[CharacterX]
 ) -> CharacterX:
-    """Return the medic whom a press means, or ask. `again` makes the action for each choice."""
+    """Return the medic whom a press means, or ask. Refuse if no patient is `waiting`.
+
+    `again` makes the action for each choice, which shows its chance with the first patient.
+    """
     if not waiting:
         raise Refusal(_NOTHING_LEFT)
     campaign, sheet = turn.campaign, waiting[0].sheet
@@ -52,6 +55,7 @@ def _medic_on_card(
 
 
 def _patient_question(turn: TurnX, action: Guide) -> Ask:
+    """Return the question of whom to tend. It may first ask for the medic, or refuse."""
     waiting = sorted(medics.open_patients(turn.campaign), key=lambda c: c.sheet.conscious)
     medic = _medic_on_card(turn, action.healer, lambda id: Guide(healer=id), waiting)
     options = [_test_buttons(turn, medic, patient) for patient in waiting]
@@ -62,6 +66,7 @@ def _patient_question(turn: TurnX, action: Guide) -> Ask:
 
 
 def _require_unguided(turn: TurnX, patient: CharacterX) -> None:
+    """Refuse if the patient has had Guided Recovery, or has rolled for themself, tonight."""
     progress = turn.rest.members[patient.id].progress
     if rules.can_be_guided(patient.sheet, progress):
         return
@@ -100,6 +105,7 @@ def guide(turn: TurnX, action: Guide) -> PlacedCard:
 
 
 def _pressers_character_ids(turn: TurnX) -> set[int]:
+    """Return the ids of the living characters whom the actor may act for: all, for a GM."""
     return {c.id for c in turn.campaign.living if turn.may_act_for(c)}
 
 
@@ -134,6 +140,7 @@ def _why_no_plan(campaign: CampaignX) -> str:
 
 
 def _plan_card(turn: TurnX, title: str) -> Card:
+    """Return a private card of the plan, with any Accept button. Refuse if no roll is planned."""
     campaign = turn.campaign
     plan = Plan(campaign)
     if not plan.rolls:
@@ -165,7 +172,10 @@ def _story_lines(turn: TurnX) -> list[Line]:
 
 
 def accept(turn: TurnX, action: Accept) -> Card | PlacedCard:
-    """Make the rolls that Suggest showed, or else play the presser's part of the card's plan."""
+    """Make the rolls that Suggest showed, or else play the presser's part of the card's plan.
+
+    If the suggested rolls have changed since, it shows the new plan and rolls nothing.
+    """
     turn.require_approved()
     if action.rolls is None:
         return _play_pressers_part(turn)
@@ -209,7 +219,11 @@ def _waiting_notice(turn: TurnX, plan: Plan) -> tuple[str, list[str]]:
 
 
 def _play_pressers_part(turn: TurnX) -> Card | PlacedCard:
-    """Make the presser's tests and Natural Recovery. A Fight for Life has a press of its own."""
+    """Make the presser's tests and Natural Recovery, and then any automatic rolls.
+
+    With bot dice, a Natural Recovery that must wait is marked accepted, to be rolled later. If
+    nothing changes, it offers Fight for Life, says whom the plan waits for, or refuses.
+    """
     theirs = _pressers_character_ids(turn)
     turn.log(_ACCEPTED)
     _play_plan(turn, theirs, theirs)
@@ -237,7 +251,7 @@ def _play_pressers_part(turn: TurnX) -> Card | PlacedCard:
 
 
 def play_automatic_rolls(turn: TurnX) -> None:
-    """Make the rolls of those who accepted the plan or have orders to play it, short of a fight.
+    """Roll for those who accepted the plan or have orders to play it, but no Fight for Life.
 
     At a table that rolls real dice, this does nothing unless a GM is acting.
     """
@@ -265,8 +279,9 @@ def tend(
 ) -> tuple[list[tuple[int, str]], list[str]]:
     """Make every open one of `tests` on the patients, by `medic` or else the best for each.
 
-    A test is left to anyone woken meanwhile who would do it better. Return the rolls as
-    `make_rolls` does, and a line about any that are left.
+    It asks first if a better medic is at hand, or could be woken. A test is left to anyone woken
+    meanwhile who would do it better. Return the rolls as `make_rolls` does, and a line about any
+    that are left.
     """
     unconscious_at_start = {c.id for c in turn.start.living if c.sheet.unconscious}
 
@@ -296,6 +311,7 @@ def tend(
 
 
 def treat_everyone(turn: TurnX, action: TreatAll) -> PlacedCard:
+    """Have the presser's medic make every test still open in the night, asking as `tend` does."""
     rolling.require_night(turn, "Guided Recovery")
     waiting = medics.open_patients(turn.campaign)
     medic = _medic_on_card(turn, action.healer, TreatAll, waiting)

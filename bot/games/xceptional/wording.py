@@ -31,7 +31,7 @@ def _format_product(trial: Trial) -> str:
 
 
 def format_test(trial: Trial, shift: int = 0) -> str:
-    """Return a test's line for a card of its own, where there is room to say how it works."""
+    """Return a test's dice, target and result, with how to read them, for a card of one test."""
     how = "only a 6 passes" if trial.target == LOWEST_TARGET else "lower is better"
     if shift:
         how = f"shift {signed(shift)}; {how}"

@@ -92,7 +92,10 @@ def own_living(turn: Turn[SheetT]) -> list[Character[SheetT]]:
 def pressers_character(
     turn: Turn, able: Sequence[Character[SheetT]], again: ActionFor, question: str = "For whom?"
 ) -> Character[SheetT] | None:
-    """Return the presser's character among `able`, or None. Ask if it is not clear which."""
+    """Return the one of `able` whom the actor may act for, or None if there is none.
+
+    Ask if there are several, or if the only one is another player's.
+    """
     theirs = [c for c in able if turn.may_act_for(c)]
     if not theirs:
         return None
@@ -118,6 +121,7 @@ def is_outside_rest(campaign: Campaign, character: Character) -> bool:
 
 
 def _why_cannot_heal(turn: Turn, healer: Character, in_rest: bool, deed: Deed) -> str | None:
+    """Return the reason for which `require_fit` would refuse this healer, or None."""
     if healer.away:
         return f"{healer.name} is away. Bring them back with /character away first."
     if not turn.sheets.can(healer.sheet, deed):
@@ -153,7 +157,7 @@ def choose_healer(
     in_rest: bool = False,
     deed: Deed = "give aid",
 ) -> Character[SheetT]:
-    """Return the named or active character as healer, if `require_fit` passes them.
+    """Return the named or active character as healer. Refuse one unfit, or not the actor's.
 
     If nobody is named, and only the actor's other characters could heal, ask which.
     """
@@ -168,14 +172,20 @@ def choose_healer(
 
 
 def magic_healer(turn: Turn[SheetT], who: Who, again: ActionFor) -> Character[SheetT] | None:
-    """Return who gives a potion or spell, or None for a GM who names nobody."""
+    """Return who gives a potion or spell, or None for a GM who names nobody.
+
+    It asks or refuses as `choose_healer` does.
+    """
     return None if turn.actor.gm and who is None else choose_healer(turn, who, again, deed="act")
 
 
 def healer_on_card(
     turn: Turn[SheetT], who: Who, again: ActionFor, describe: Describe
 ) -> Character[SheetT]:
-    """Return the healer for a rest card's button: the one named, or the actor's only, or ask."""
+    """Return the healer for a rest card's button: the one named, or the actor's only, or ask.
+
+    Refuse unless the healer is the actor's to act for, fit to give aid, and in the rest.
+    """
     if who is not None:
         return require_fit(turn, require_control(turn, find(turn.campaign, who)), in_rest=True)
     able = _possible_healers(turn, in_rest=True, deed="give aid")

@@ -21,6 +21,7 @@ ADJUSTABLE = {"name": "the character's name", "player": "@mention a player, or n
 
 
 def _read_unused_name(campaign: Campaign, typed: str, own_id: int | None = None) -> str:
+    """Return a typed name, or refuse one that could mean any character but `own_id`."""
     name, names = read_name(typed), Names(campaign)
     if (other := names.namesake(name)) and other.id != own_id:
         raise Refusal(f"There is already a character called {other.name}. Choose another name.")
@@ -36,6 +37,7 @@ def _confirm_suspect_values(turn: Turn, name: str, sheet: Any, old: Any = None) 
 
 
 def create(turn: Turn, action: actions.Create) -> Card:
+    """Ask for a new character's sheet in a form. Only a GM may make an NPC, or another's."""
     if action.npc or action.player not in (None, turn.actor.user):
         turn.require_gm("make an NPC or another player's character")
     if action.npc and action.player:
@@ -48,7 +50,7 @@ def create(turn: Turn, action: actions.Create) -> Card:
 
 
 def add_to_party(turn: Turn, name: str, sheet: Any, owner: int | None) -> Card:
-    """Add a character, benched if too many are in play, and return the card that says so."""
+    """Add and log a character, benched if too many are in play. With no `owner` it is an NPC."""
     full = not roster.free_seats(turn.campaign)
     character = turn.put_character(Character(turn.serial, name, sheet, owner, away=full))
     typed = zip(turn.sheets.form, turn.sheets.form_values(sheet), strict=True)
@@ -78,6 +80,7 @@ def _active_character_lines(turn: Turn, owner: int | None) -> list[str]:
 
 
 def edit(turn: Turn, action: actions.Edit) -> Card:
+    """Ask in a form for changes to the sheet of a character of the actor's, and save them."""
     character = choose.own_character(turn, action.who, actions.Edit)
     sheets, old = turn.sheets, character.sheet
     now = tuple(sheets.form_values(old))
@@ -95,6 +98,7 @@ def edit(turn: Turn, action: actions.Edit) -> Card:
 
 
 def rename(turn: Turn, action: actions.Rename) -> Card:
+    """Rename a character of the actor's, asking in a form if the action has no name."""
     character = choose.own_character(turn, action.who, lambda id: replace(action, who=id))
     turn.resolve_action(replace(action, who=character.id))
 
@@ -123,6 +127,7 @@ def replace_sheet(turn: Turn, character: Character, sheet: Any, headline: str) -
 
 
 def adjust(turn: Turn, action: actions.Adjust) -> Card:
+    """Play a GM's /adjust: set one field for each character. Refuse if nothing changes."""
     turn.require_gm("adjust a sheet")
     characters = choose.own_characters(turn, action.who, lambda id: replace(action, who=id))
     field = read_choice("a field", action.field, {**turn.sheets.adjustable(), **ADJUSTABLE})
@@ -154,6 +159,7 @@ def adjust(turn: Turn, action: actions.Adjust) -> Card:
 
 
 def _save_adjustment(turn: Turn, character: Character, sheet: Any) -> Card:
+    """Save and log a sheet as the GM's adjustment. Refuse if it is unchanged."""
     headline = f"The GM adjusts {character.name}"
     logged = headline + _describe_adjustment(turn, character.sheet, sheet)
     return replace(replace_sheet(turn, character, sheet, logged), title=headline)
@@ -174,6 +180,7 @@ def _describe_adjustment(turn: Turn, old: Any, new: Any) -> str:
 
 
 def _set_name(turn: Turn, character: Character, name: str) -> Card:
+    """Rename a character, and log it. Refuse if the name is the same."""
     if name == character.name:
         raise _no_change_refusal(character)
     headline = f"{character.name} is renamed {name}"
@@ -182,6 +189,7 @@ def _set_name(turn: Turn, character: Character, name: str) -> Card:
 
 
 def _set_player(turn: Turn, character: Character, owner: int | None) -> Card:
+    """Give a character to `owner`, or None for an NPC, and log it. Refuse if that is no change."""
     if owner == character.owner:
         raise _no_change_refusal(character)
     headline = f"{character.name} {'has a new player' if owner else 'is now an NPC'}"
@@ -191,7 +199,7 @@ def _set_player(turn: Turn, character: Character, owner: int | None) -> Card:
 
 
 def _read_player(text: str) -> int | None:
-    """Return the user id in an @mention, or None for "npc"."""
+    """Return the user id in an @mention, or None for "npc". Refuse anything else."""
     if folded(require_short(text)) == "npc":
         return None
     mention = re.fullmatch(r"<@!?([0-9]{1,19})>", normalise_text(text))

@@ -46,6 +46,7 @@ def _format_gauge(label: str, gauge: Gauge) -> str:
 
 
 def format_gauges(gauges: Values) -> str:
+    """Return the gauges that are `listed` as one line, such as "HP 14/44, Temp 5"."""
     return ", ".join(_format_gauge(label, gauge) for label, gauge in gauges.items() if gauge.listed)
 
 
@@ -91,7 +92,10 @@ def _has_space_or_synonym(label: str) -> bool:
 
 
 def read_gauges(text: str, labels: Sequence[str]) -> dict[str, Gauge]:
-    """Return the values in typed text, by label. `labels` are those that the sheet has."""
+    """Return the values in typed text by label, or refuse. `labels` are those of the sheet.
+
+    A typed count of falls is under `FELL`. "stable" or "dying" also means 0 HP, unless HP is typed.
+    """
     typed, labels = folded(text), [label for label in labels if label != FELL]
     if re.search("[-+] ?[0-9]", typed):
         raise Refusal("Give what is left, with no sign. To add or subtract, use /heal or /damage.")

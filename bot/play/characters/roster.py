@@ -37,6 +37,7 @@ def require_room(campaign: Campaign) -> None:
 
 
 def set_active(turn: Turn, action: actions.Use) -> Card:
+    """Make a character the one whom the actor's commands mean. Refuse the dead or benched."""
     owned = [c for c in turn.campaign.living if turn.may_act_for(c)]
     if action.who is None and len(owned) > 1:
         choose.ask_who("Who will you play?", owned, actions.Use)
@@ -80,6 +81,7 @@ def _confirm_swap(turn: Turn, leaving: Sequence[Character], returning: Sequence[
 
 
 def _require_may_be_benched(turn: Turn, character: Character) -> None:
+    """Refuse to let anyone but a GM bench a character who must see the open rest through."""
     in_rest = turn.campaign.rest and not turn.campaign.is_absent(character)
     if in_rest and turn.game.rest.must_rest(character.sheet) and not turn.actor.gm:
         raise Refusal(
@@ -89,6 +91,7 @@ def _require_may_be_benched(turn: Turn, character: Character) -> None:
 
 
 def bench_or_return(turn: Turn, action: actions.Away) -> Card:
+    """Bench the actor's characters, or bring them back. Refuse if there is no change or room."""
     if action.who is None:
         _ask_bench_or_return(turn)
     named = choose.own_characters(turn, action.who, lambda id: actions.Away(id, True))
@@ -119,6 +122,7 @@ def bench_or_return(turn: Turn, action: actions.Away) -> Card:
 
 
 def delete(turn: Turn, action: actions.Delete) -> Card:
+    """Delete a character of the actor's, after asking for confirmation."""
     character = choose.own_character(turn, action.who, actions.Delete)
     lines = ["To keep them for later, use /character away instead."]
     move = replace(turn.move, action=actions.Delete(character.id))

@@ -19,6 +19,7 @@ def has_orders(game: Game, character: Character) -> bool:
 
 
 def edit_orders(turn: Turn, action: actions.Orders) -> Card:
+    """Show the standing orders of a character of the actor's, saving any just picked in a menu."""
     if not turn.ruleset.orders:
         raise Refusal(f"{turn.ruleset.title} has no standing orders. Play rests from their card.")
     character = choose.own_character(turn, action.who, actions.Orders)
@@ -76,6 +77,7 @@ def _more_buttons(turn: Turn, character: Character) -> list[Button]:
 
 
 def show_sheet(turn: Turn, action: actions.ShowSheet) -> Card:
+    """Return anyone's sheet in public, with the same buttons whoever asks."""
     character = choose.any_character(turn, action.who, actions.ShowSheet)
     rows = _main_buttons(turn.ruleset, character), _house_rule_buttons(turn, character)
     return _build_sheet_card(turn, character, *rows)

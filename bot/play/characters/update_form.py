@@ -54,7 +54,7 @@ def _changed_values(shown: str, typed: str, others: Iterable[str]) -> dict[str, 
 
 
 def _split_line(turn: Turn, line: str, names: Mapping[int, str]) -> tuple[int, str]:
-    """Split a line into its character's id and the typed values. A name may hold a colon."""
+    """Split a line into its character's id and typed values, or refuse. A name may hold a colon."""
     typed = folded(line)
     longest_first = sorted(names, key=lambda id: -len(folded(names[id])))
     for after_name in (" ?:", "[ =]"):
@@ -73,7 +73,8 @@ def _split_line(turn: Turn, line: str, names: Mapping[int, str]) -> tuple[int, s
 def _read_form(turn: Turn, action: actions.UpdateHP, text: str) -> dict[int, Values]:
     """Return the changed values by character id, for each edited line, or for all if none is.
 
-    A value left as it was shown changes nothing, even if the sheet has changed since.
+    A value left as it was shown changes nothing, even if the sheet has changed since. One refusal
+    lists every mistake, such as a line for a character who is dead or not the actor's.
     """
     if len(text.splitlines()) > _MOST_LINES:
         raise Refusal(f"That has over {_MOST_LINES} lines. Keep one for each character.")
@@ -141,7 +142,10 @@ def _run_form(turn: Turn, action: actions.UpdateHP, characters: Sequence[Charact
 
 
 def update_hp(turn: Turn, action: actions.UpdateHP) -> Card:
-    """Show or save the Update HP form. From a rest's summary, it corrects HP from before it."""
+    """Show or save the Update HP form for the actor's living characters.
+
+    From a finished rest's summary it corrects HP from before that rest, or refuses if too late.
+    """
     characters, finished = choose.own_living(turn), turn.campaign.finished
     from_summary = finished and action.as_of == finished.began
     last_rest = finished_rest.correctable_rest(turn.game) if from_summary else None

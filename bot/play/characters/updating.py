@@ -62,11 +62,12 @@ def sheet_to_update(turn: Turn, character: Character) -> Any:
 
 
 def require_updatable(turn: Turn, character: Character) -> None:
+    """Refuse unless the character is alive, and the actor may act for them."""
     choose.require_alive(choose.require_control(turn, character))
 
 
 def gauges_of(turn: Turn, character: Character) -> dict[str, Gauge]:
-    """Return the character's values that an update can set, by label, as its form shows them."""
+    """Return the values that an update can set, by label, as the form shows them, or refuse."""
     if not (found := turn.sheets.gauges(sheet_to_update(turn, character))):
         raise Refusal("These rules have nothing to update that way. Use /damage and /heal.")
     return found | {k: v for k, v in turn.sheets.gauges(character.sheet).items() if v.now_only}
@@ -83,8 +84,8 @@ def _with_values(
 ) -> Any:
     """Return the sheet with these values, which are set in the order of its gauges.
 
-    A reader of another bot's messages may add a field of /adjust, such as what Aid adds to max
-    HP. That is set first.
+    Refuse a value that is unknown, hidden from the actor, or out of range. A reader of another
+    bot's messages may add a field of /adjust, such as what Aid adds to max HP. That is set first.
     """
     adjustable = turn.sheets.adjustable().keys() - turn.sheets.gauges(sheet).keys()
     fields = [label for label in values if label in adjustable]
@@ -241,6 +242,7 @@ _WHY_ASKED = "A house rule acts on each fall to 0 HP, even if they were healed a
 
 
 def _falls_so_far(turn: Turn, character: Character) -> int:
+    """Return the character's falls to 0 HP that house rules have counted since their last rest."""
     beginning = _rest_start(turn, character)
     return beginning.falls if beginning else character.falls
 
@@ -312,7 +314,7 @@ def _with_falls(turn: Turn, updates: list[_Update], fighters: Collection[int]) -
 
 
 def _save_before_rest(turn: Turn, update: _Update) -> list[Line]:
-    """Correct how the character began the rest. Return the card's lines, if anything is new."""
+    """Correct and log how the character began the rest. Return card lines, if anything is new."""
     character = turn.current(update.character)
     current_lines = _save_as_now(turn, replace(update, falls=None))
     beginning = _rest_start(turn, character)
@@ -337,7 +339,7 @@ def _save_before_rest(turn: Turn, update: _Update) -> list[Line]:
 
 
 def _save_as_now(turn: Turn, update: _Update) -> list[Line]:
-    """Put the values on the current sheet. Return the card's lines, if anything is new."""
+    """Save and log the values on the current sheet. Return card lines, if anything is new."""
     character, hp_of = turn.current(update.character), turn.sheets.hit_points
     sheet = _with_values(turn, character, character.sheet, update.values, turn.dice(character))
     if sheet == character.sheet and not update.falls:
@@ -395,8 +397,9 @@ def save_values(
 ) -> Card:
     """Save the typed values, by character id. If `of_hp`, mark each character's HP as up to date.
 
-    It refuses if no number has changed, unless `confirms` lets that mark be saved alone.
-    `fighters` are the ids of the characters to ask about falls.
+    It may ask whether the values are from before the rest, ask the `fighters` (ids) about falls,
+    and confirm a death. It refuses if no number has changed, unless `confirms` lets that mark be
+    saved alone. The caller checks that the actor may update these characters.
     """
     if not any(FELL in turn.sheets.gauges(turn.campaign.characters[id].sheet) for id in typed):
         typed = {id: {k: v for k, v in said.items() if k != FELL} for id, said in typed.items()}

@@ -49,6 +49,7 @@ def _format_d20_sum(rolled: D20Result, die: str) -> str:
 
 
 def _traits_in_brackets(rolled: D20Result) -> str:
+    """Return the traits that affected the roll, in brackets after a space, or "" if none did."""
     test = rolled.d20
     traits = [each.source for each in test.modifiers if each.edge == "advantage"]
     if traits and test.edge is None:
@@ -100,6 +101,7 @@ def format_die(size: int, way: RollMode) -> str:
 
 
 def hit_die_traits(dice: Sequence[SpentDie]) -> list[str]:
+    """Return the titles of the traits that raised what these Hit Dice healed."""
     traits = []
     if any(d.healing.durable and d.kept + d.healing.added < d.healing.least for d in dice):
         traits.append(TRAIT_TITLES["durable"])
@@ -109,6 +111,7 @@ def hit_die_traits(dice: Sequence[SpentDie]) -> list[str]:
 
 
 def format_die_sum(spent: SpentDie) -> str:
+    """Return what one Hit Die rolled and healed, such as "4 (not 2) + 1 = 5, so 10"."""
     kept, total = str(spent.kept), spent.kept + spent.healing.added
     if len(spent.faces) > 1:
         kept += f" (not {sum(spent.faces) - spent.kept})"
@@ -123,6 +126,7 @@ def dice_working(dice: Sequence[SpentDie]) -> list[str]:
 
 
 def format_bonus(extra: Bonus) -> str:
+    """Return the dice and fixed amount of some extra healing, such as "1d6 + 2"."""
     dice = f"{extra.count}d{extra.sides}" if extra.count else ""
     return " + ".join(filter(None, [dice, str(extra.amount or "")]))
 
@@ -206,6 +210,7 @@ def describe_needs(patient: Patient) -> str:
 
 
 def why_no_dice(patient: Patient) -> str:
+    """Return why the patient cannot spend a Hit Die now, in full sentences."""
     progress = patient.progress
     if not progress.restores:
         return "This rest has nothing more for them."

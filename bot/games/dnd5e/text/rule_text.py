@@ -74,6 +74,7 @@ def describe_table_rows(table: str, house: HouseRules) -> list[str]:
 
 
 def _number_changes(fired: RuleResult, house: HouseRules) -> dict[str, int]:
+    """Return how much the rule changed each number on the sheet, by its label on a card."""
     return {
         effect.card_label: effect.number(fired.after, house) - effect.number(fired.before, house)
         for effect in every_effect(house.counters)
@@ -103,6 +104,7 @@ def format_dice_lines(fired: RuleResult, house: HouseRules) -> list[str]:
 
 
 def _describe_result(fired: RuleResult, house: HouseRules) -> str | None:
+    """Return a line on one run of a rule, or None if it had no save, table row or effect."""
     parts = describe_outcome(fired, house)
     if fired.rule.when == "would-die" and not fired.after.dead and "state" in dict(fired.settled):
         parts.insert(0, "They live")

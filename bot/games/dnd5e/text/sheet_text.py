@@ -58,6 +58,7 @@ def trait_option_name(field: str) -> str:
 
 
 def trait_effects(edition: Edition) -> dict[str, str]:
+    """Return a description of what each trait does in this edition, by its field's name."""
     variant = {"durable": edition.durable, "periapt": edition.periapt, "healer": edition.healer}
     return {f: _TRAIT_EFFECTS.get(f) or _EFFECTS_BY_EDITION[variant[f]] for f in TRAIT_TITLES}
 
@@ -80,6 +81,7 @@ _SPEED_HALVED, _NO_SPEED = 2, 5  # levels of exhaustion, in 2014
 
 
 def _shown_max_hp(sheet: Sheet, house: HouseRules) -> int:
+    """Return the max HP now, or 0 if life drain has taken all of it."""
     drained_away = sheet.drained and sheet.adjusted_max_hp <= 0
     return 0 if drained_away else sheet.status(house).max_hp
 
@@ -120,10 +122,12 @@ def _max_hp_from_injuries(sheet: Sheet) -> int:
 
 
 def name_and_ending(injury: Injury, house: HouseRules) -> str:
+    """Return an injury's name and how it ends, such as "Limp (for 3 days)"."""
     return f"{injury.name} ({injury.describe_ending(house, how='')})"
 
 
 def _max_hp_note(sheet: Sheet, house: HouseRules) -> list[str]:
+    """Return a phrase on what has changed a living character's max HP, if anything has."""
     if sheet.dead:
         return []
     causes = gains({"Aid": sheet.aid, "Heroes' Feast": sheet.feast, "drained": -sheet.drained})
@@ -139,7 +143,7 @@ def _waking_label(sheet: Sheet, house: HouseRules) -> str:
 
 
 def summary(sheet: Sheet, house: HouseRules) -> str:
-    """Return a health bar and the sheet's values on one line, with no zeros but counters'."""
+    """Return a health bar and the sheet's values on one line. Only counters are shown at 0."""
     shown = {label: value for label, value in _basic_values(sheet, house).items() if value != "0"}
     parts = [f"{label} {value}" for label, value in (shown | counter_values(sheet, house)).items()]
     parts[1:1] = _max_hp_note(sheet, house)
@@ -176,6 +180,7 @@ def exhaustion_effects(sheet: Sheet, house: HouseRules) -> str:
 
 
 def _format_boosts(boosts: Sequence[Boost]) -> str:
+    """Return what a spell adds to max HP over time, as in "+10 for 1 hour more, then +5 …"."""
     starts = [0, *(boost.ends_in for boost in boosts)]
     spans = zip(boosts, starts, strict=False)
     parts = [f"+{b.amount} for {format_duration(b.ends_in - start)} more" for b, start in spans]

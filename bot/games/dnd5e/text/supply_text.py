@@ -11,6 +11,7 @@ from bot.games.dnd5e.rules.supplies import Meal
 
 
 def format_names(names: Sequence[str]) -> str:
+    """Return the keys of supplies as a phrase, such as "rations and lamp oil"."""
     return join_and([name.replace("_", " ") for name in names])
 
 
