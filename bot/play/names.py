@@ -75,7 +75,10 @@ class Names(Generic[S, P]):
         raise UnknownName(who, f"Nobody here is called {quoted(who)}. {hint}/party lists everyone.")
 
     def find_all(self, who: str) -> list[Character[S]]:
-        """Return each character in a list, once. `party` is everyone alive and in play."""
+        """Return each character in a list once, or refuse. `party` is everyone alive and in play.
+
+        Companions are not part of `party`.
+        """
         if len(who) > _LONGEST_LIST or len(pieces := _split_list(who)) > _MOST_PIECES:
             raise Refusal("That list is too long. Cut the names short, or type party for everyone.")
         whole = self.namesake(who)
@@ -98,6 +101,7 @@ class Names(Generic[S, P]):
         return len(keys) > 1 and self._all_name_others(keys, own_id)
 
     def _all_name_others(self, keys: Sequence[str], own_id: int | None) -> bool:
+        """Return whether each name is `party` or `me`, or fits one character besides `own_id`."""
         return all(
             key in (EVERYONE, MYSELF) or sum(c.id != own_id for c in self._matches(key)) == 1
             for key in keys
@@ -122,7 +126,7 @@ class Names(Generic[S, P]):
         return items
 
     def _matches(self, typed: str) -> list[Character[S]]:
-        """Return the character with this whole name, or else all with a word that it starts."""
+        """Return whoever has this whole name, or else all with a word that starts with `typed`."""
         if typed in self._by_key:
             return [self._by_key[typed]]
         if typed not in self._found:
@@ -130,6 +134,7 @@ class Names(Generic[S, P]):
         return self._found[typed]
 
     def _resolve_me(self) -> Character[S]:
+        """Return the actor's active character. Refuse if there is none, or it is benched."""
         if self._actor is None:
             raise Refusal("Type the character's name here, and not “me”.")
         character = active(self._campaign, self._actor)

@@ -30,7 +30,7 @@ def _status_lines(game: Game) -> list[Line]:
 
 
 def show_party(turn: Turn, action: actions.ShowParty) -> Card | PlacedCard:
-    """Handle /party: show the party, post the `live` board, or move the party to `where`."""
+    """Show the party or, for a GM only, post the `live` board or move the party to `where`."""
     if action.where is not None and not action.live:
         return place.go_to(turn, actions.GoTo(action.where))
     campaign, sheets = turn.campaign, turn.sheets
@@ -70,6 +70,7 @@ def board_card(game: Game) -> Card:
 
 
 def _describe_sheet_change(old: Sheets, was: Any, new: Sheets, now: Any) -> str:
+    """Return how sheet `was`, read by `old`, differs from `now`, read by `new`, or else ""."""
     changed = changes(old.values(was), new.values(now))
     changed += changes(old.fixed_details(was), new.fixed_details(now))
     before, after = old.condition(was), new.condition(now)
@@ -104,10 +105,12 @@ def _character_options(characters: Sequence[Character]) -> tuple[Option, ...]:
 
 
 def _read_ids(answer: str) -> tuple[int, ...] | None:
+    """Return the character ids picked in a form's menu, or None if none was picked."""
     return tuple(int(id) for id in answer.split(",") if id.isdecimal()) or None
 
 
 def _play_form_action(turn: Turn, action: actions.Action) -> Card | PlacedCard:
+    """Play the action that a filled-in form stands for. Refuse if the ruleset lacks it."""
     if type(action) not in turn.ruleset.commands:
         raise Refusal(f"{turn.ruleset.title} has no use for that. /help shows what applies here.")
     turn.resolve_action(action, answered=True)
@@ -115,6 +118,7 @@ def _play_form_action(turn: Turn, action: actions.Action) -> Card | PlacedCard:
 
 
 def damage_form(turn: Turn, action: actions.BoardDamage) -> Card | PlacedCard:
+    """Show the board's Damage form, for the actor's own characters, and then deal the damage."""
     theirs = choose.own_living(turn)
     halves = tuple(Option(c.name, str(c.id)) for c in theirs)
     fields = [
@@ -136,6 +140,7 @@ def damage_form(turn: Turn, action: actions.BoardDamage) -> Card | PlacedCard:
 
 
 def heal_form(turn: Turn, action: actions.BoardHeal) -> Card | PlacedCard:
+    """Show the board's Heal form, and then heal. Refuse a player who has nobody able to act."""
     theirs = choose.own_living(turn)
     if not turn.actor.gm and not any(turn.sheets.can(c.sheet, "act") for c in theirs):
         choose.require_fit(turn, theirs[0], deed="act")  # or they fill in a form for nothing

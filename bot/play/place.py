@@ -31,12 +31,13 @@ def travel_button(haven: bool) -> Button:
 
 
 def read_place(text: str) -> str:
+    """Return "wild" or "haven" for a typed place, or refuse."""
     typed = folded(text).removeprefix("in ").removeprefix("the ").removeprefix("a ")
     return _SYNONYMS.get(typed) or read_choice("a place", typed, PLACES)
 
 
 def move_party(turn: Turn, typed: str) -> list[str]:
-    """Let a GM move the party to a typed place. Return a line on that, or none if it is there."""
+    """Move the party and log it, for a GM only. Return a line on that, or [] if already there."""
     turn.require_gm("say where the party is")
     if GoTo not in turn.ruleset.commands:
         raise Refusal(f"{turn.ruleset.title} has no havens, so it does not ask where the party is.")
@@ -48,7 +49,7 @@ def move_party(turn: Turn, typed: str) -> list[str]:
 
 
 def _adapt_requested_rest(turn: Turn) -> list[str]:
-    """Change a requested night's rest to the kind that the new place gives, and say so."""
+    """Fit a requested night's rest to the party's new place. Log and return any line on that."""
     rest, elsewhere = turn.campaign.rest, turn.game.rests_elsewhere()
     if rest is None or rest.approved:
         return []
@@ -61,6 +62,7 @@ def _adapt_requested_rest(turn: Turn) -> list[str]:
 
 
 def go_to(turn: Turn, action: GoTo) -> Card:
+    """Move the party for a GM, and fit any requested rest to the place. Refuse if already there."""
     if not (gone := move_party(turn, action.where)):
         raise AlreadySo(f"The party is {PLACES[turn.campaign.place]} already.")
     news = [*_adapt_requested_rest(turn), *turn.game.supply_lines()]

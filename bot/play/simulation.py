@@ -47,7 +47,7 @@ def load(ruleset: Ruleset, house_rules: str = "") -> Game:
 
 
 def with_party(game: Game, party: Mapping[str, Sequence[str]]) -> Game:
-    """Add characters, each by name with their answers to the form of /character create."""
+    """Add NPCs, each by name with its answers to the form of /character create, or refuse."""
     labels = [field.label for field in game.sheets.form]
     for name, answers in party.items():
         if len(answers) != len(labels):

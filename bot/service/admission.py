@@ -23,7 +23,10 @@ _UPGRADED = "The bot has been upgraded since that was shown. Press it again on t
 
 
 async def admit(db: Session, caller: Caller, ticket: Ticket, dice: Dice) -> Job | Reply:
-    """Return the job for a request, or the reply to a stale or repeated one. It may also refuse."""
+    """Return the job for a request, or the reply to a stale or repeated one.
+
+    Refuses a blocked caller, and a button of a campaign that the channel no longer plays.
+    """
     found = await campaigns.in_channel(
         db, caller.guild, caller.channel, caller.parent, caller.interaction, ticket.press_key
     )

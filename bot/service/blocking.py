@@ -53,7 +53,7 @@ def format_still_benched(characters: Sequence[Character]) -> list[str]:
 
 
 async def _bench_players_characters(job: Job, old: Record, hashes: Collection[str]) -> Record:
-    """Bench the characters of the users with these hashes, in an entry that undo passes over."""
+    """Bench the hashed users' characters, in an entry that undo skips. Return `old` if none."""
     to_bench = replace(old, blocked=tuple(hashes)).blocked_characters_in_play()
     if not to_bench:
         return old
@@ -84,6 +84,7 @@ async def _call_off_rest_request(job: Job, old: Record, user: int) -> Record:
 
 
 def _reply_with_rest_card(card: Card, old: Record, new: Record) -> Reply:
+    """Return a reply that also redraws the rest card, or shows that a block called the rest off."""
     rest = rest_card.current_card_if_quick(new.game, new.deadline)
     if old.state.rest and not rest:
         rest = _REQUEST_ENDED
@@ -91,7 +92,7 @@ def _reply_with_rest_card(card: Card, old: Record, new: Record) -> Reply:
 
 
 async def block(job: Job, action: Block) -> Reply:
-    """Block a member from the campaign, bench their characters, and cancel their rest request."""
+    """Let a GM block a member, bench their characters, and cancel any rest that they asked for."""
     job.require_gm("block a member")
     db, old = job.db, job.record
     if is_gm(old, action.user, action.roles):
@@ -127,6 +128,7 @@ async def block(job: Job, action: Block) -> Reply:
 
 
 async def unblock(job: Job, action: Unblock) -> Reply:
+    """Let a GM lift a member's block in every group of the party. Their characters stay benched."""
     job.require_gm("lift a block")
     record = job.record
     user_hash = hash_user(action.user, record.guild)
@@ -145,6 +147,7 @@ async def unblock(job: Job, action: Unblock) -> Reply:
 
 
 async def delete_blocked_characters(job: Job, action: DeleteBlocked) -> Reply:
+    """Let a GM delete a blocked member's characters in this campaign, as an undo step."""
     job.require_gm("delete a blocked member's characters")
     old = job.record
     if hash_user(action.user, old.guild) not in old.blocked:

@@ -73,6 +73,7 @@ def require_unblocked(record: Record | None, caller: Caller) -> None:
 
 
 def stamp_of(record: Record | None) -> Stamp:
+    """Return the campaign's current stamp, with 0 for no open rest, or all 0 for no campaign."""
     if record is None:
         return Stamp()
     rest = record.state.rest.id if record.state.rest else 0

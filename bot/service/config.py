@@ -63,6 +63,7 @@ class ClearRejoined(Action, frozen=True):
 
 
 def _gms_with_one_added(job: Job, record: Record, gm: Mention) -> tuple[Mention, ...]:
+    """Return the campaign's GMs with `gm` among them. Refuse @everyone, or one GM too many."""
     if gm.id == job.caller.guild:
         raise Refusal("Every rest would ping the whole server. Name a person or another role.")
     if gm not in record.gms and len(record.gms) >= MAX_GMS:
@@ -71,7 +72,10 @@ def _gms_with_one_added(job: Job, record: Record, gm: Mention) -> tuple[Mention,
 
 
 async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
-    """Start or resume a channel's campaign of a ruleset, and park any other played there."""
+    """Let an admin start or resume a channel's campaign of a ruleset, parking any other there.
+
+    A new campaign's GM is the caller, unless the action names one.
+    """
     job.require_admin()
     db, guild, channel = job.db, job.caller.guild, action.channel or job.caller.channel
     titles = {key: ruleset.title for key, ruleset in db.rulesets.items()}
@@ -124,6 +128,7 @@ async def set_ruleset(job: Job, action: SetRuleset) -> Reply:
 
 
 async def add_or_remove_gm(job: Job, action: SetGM) -> Reply:
+    """Let an admin name or remove a GM, in every group of a split party."""
     job.require_admin()
     record = job.record
     if (action.who in record.gms) != action.remove:
@@ -144,6 +149,7 @@ async def add_or_remove_gm(job: Job, action: SetGM) -> Reply:
 
 
 def _access_to(caller: Caller, channel: int) -> ChannelVisibility:
+    """Return what is known of the caller's access to a channel: HIDDEN if it was not looked up."""
     if channel == caller.channel:
         return ChannelVisibility.OPEN  # the reply goes there
     access = caller.access.get(channel)
@@ -163,7 +169,10 @@ def _access_to_campaign(caller: Caller, links: Iterable[ChannelLink]) -> Channel
 
 
 async def _find_campaign(job: Job, number: int | None) -> tuple[Record, list[int]]:
-    """Return campaign `number`, or this channel's, and its channels, if the caller can see it."""
+    """Return campaign `number`, or with None this channel's, and the ids of its channels.
+
+    Refuses unless the caller can see the campaign.
+    """
     id = job.record.id if number is None else number
     links = (await _links_by_campaign(job))[id]
     channels = [link.channel for link in links]
@@ -222,6 +231,7 @@ async def _visible_rejoined_ids(job: Job) -> list[int]:
 
 
 async def list_campaigns(job: Job, action: ShowConfig) -> Reply:
+    """Privately show an admin the server's campaigns in the channels that they can see."""
     job.require_admin()
     links, rejoined = await _links_by_campaign(job), await _visible_rejoined_ids(job)
     sections, buttons, unknown = [], [], 0
@@ -247,7 +257,7 @@ async def list_campaigns(job: Job, action: ShowConfig) -> Reply:
 
 
 async def clear_rejoined(job: Job, action: ClearRejoined) -> Reply:
-    """Ask to confirm, and then delete the rejoined splits that the caller can see."""
+    """Ask an admin to confirm, and then delete the rejoined splits that they can see."""
     job.require_admin()
     ids = await _visible_rejoined_ids(job)
     if not ids:
@@ -274,7 +284,7 @@ async def _require_channel_free(job: Job, channel: int, record: Record) -> None:
 
 
 async def share_campaign(job: Job, action: Share) -> Reply:
-    """Play a campaign in one more channel, and announce that in its other channels."""
+    """Let an admin add a channel to those that play a campaign, and announce that in the others."""
     job.require_admin()
     caller = job.caller
     record, channels = await _find_campaign(job, action.campaign)
@@ -305,7 +315,7 @@ async def share_campaign(job: Job, action: Share) -> Reply:
 
 
 async def delete_campaign(job: Job, action: DeleteCampaign) -> Reply:
-    """Delete a campaign once confirmed or, with `only_here`, unlink it from this channel."""
+    """Let an admin delete a campaign once confirmed or, with `only_here`, unlink this channel."""
     job.require_admin()
     db, here = job.db, job.caller.channel
     record, channels = await _find_campaign(job, action.campaign)

@@ -24,7 +24,10 @@ _PRESENCE_SECONDS = 3600
 async def queue_erasure(
     db: Session, user: int, guild: int | None, found: Iterable[UserData]
 ) -> list[int]:
-    """Record a user's erasure in the ledger and queue it. Return the ids of its campaigns."""
+    """Record a user's erasure in the ledger and queue it. Return the ids of its campaigns.
+
+    A `guild` of None means every server.
+    """
     keys_to_keep = (key for data in found for key in data.other_character_keys)
     async with backups.recording_erasure(db, user, guild, keys_to_keep):
         return await erasure.queue(db, user, guild, announce=True)

@@ -93,6 +93,7 @@ class JsonStream:
         self._chunks, self._text, self._at = chunks, b"", 0
 
     def _read_chunk(self) -> bool:
+        """Add the next chunk to the unread text. Return False if there are no more."""
         chunk = next(self._chunks, None)
         if chunk is None:
             return False
@@ -108,6 +109,7 @@ class JsonStream:
                 return self._text[self._at : self._at + 1]
 
     def expect(self, mark: bytes) -> None:
+        """Move past `mark`, or raise `ValueError` if it is not next. b"" is the text's end."""
         if self.peek() != mark:
             raise ValueError(f"expected {mark!r}")
         self._at += len(mark)
@@ -123,7 +125,7 @@ class JsonStream:
         self.expect(closing)
 
     def value(self) -> bytes:
-        """Return the text of the next value, and move past it."""
+        """Return the next value's text, and move past it. Refuse one too large or too nested."""
         nested = self.peek() in (b"[", b"{")
         length = depth = brackets = 0
         while length <= MAX_PART:
@@ -186,6 +188,7 @@ def _split_fields(data: bytes, oldest_first: Spool) -> dict[str, Raw]:
 
 
 def _read_header(data: bytes, oldest_first: Spool) -> ExportHeader:
+    """Return the file's header, and put its history in the spool. Refuse an unknown format."""
     try:
         fields = _split_fields(data, oldest_first)
     except (gzip.BadGzipFile, EOFError, zlib.error):
@@ -222,6 +225,7 @@ def _raise_first_fault(faults: Iterator[str], where: str = "") -> None:
 
 
 def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
+    """Yield what is wrong with an entry whose seq should be `expected`, in a file at `revision`."""
     if entry.seq != expected or entry.previous >= entry.seq or entry.rest > entry.seq:
         yield f"its history is out of order at entry {expected}"
     if len(entry.events) > _MAX_EVENTS or len(entry.about) > 2 * MAX_CHARACTERS:
@@ -235,6 +239,7 @@ def _entry_faults(entry: Entry, expected: int, revision: int) -> Iterator[str]:
 
 
 def _decode_and_check_state(head: ExportHeader, rulesets: Rulesets) -> CheckedExport:
+    """Return the export with its state decoded, upgraded and checked, but not yet its history."""
     if head.ruleset not in rulesets:
         raise Refusal(f"This bot has no ruleset {quoted(head.ruleset)}. Ask its host to upgrade.")
     ruleset = rulesets[head.ruleset]
@@ -261,7 +266,10 @@ def _decode_and_check_state(head: ExportHeader, rulesets: Rulesets) -> CheckedEx
 def _checked_entries(
     head: ExportHeader, found: CheckedExport, oldest_first: Spool
 ) -> Iterator[Entry]:
-    """Check, upgrade and yield each entry, newest first. Add its users and owners to `found`."""
+    """Check, upgrade and yield each entry, newest first.
+
+    It also adds the entries' users and owners to `found`, and sets its record's `undo_to`.
+    """
     restore = upgrade.restore_format_1 if head.version == 1 else history.apply_image
     entries: Iterator[Entry] = map(_ENTRIES.decode, oldest_first.backwards())
     if found.changes:

@@ -116,6 +116,7 @@ async def _save_changes(job: Job, changes: Sequence[_GroupChange], reply: Reply)
 
 
 def _with_alone_flag(move: Action | Move, flag: int) -> Move:
+    """Return the move, marked with `_ALONE` or `_ALONE_THIS_ONCE` to change this group alone."""
     move = move if isinstance(move, Move) else Move(move)
     if flag in move.confirmed or isinstance(move.action, Cancel):
         return move
@@ -195,7 +196,7 @@ def _extend_reply(reply: Reply, lines: Sequence[Line], buttons: Sequence[Button]
 
 
 async def warn_after_move(job: Job, source: Record, target: Record, reply: Reply) -> Reply:
-    """Add a warning if `target` is a group of `source`'s party with other house rules."""
+    """Add a warning if characters have moved to a group of their party with other house rules."""
     others = await _other_groups(job.db, source)
     if target.id not in (other.id for other in others) or not _rules_differ(source, target):
         return reply

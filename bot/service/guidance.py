@@ -44,6 +44,7 @@ def _living_owned_by(user: int, state: Campaign) -> list[Character]:
 
 
 def _characters_named(typed: str, state: Campaign) -> list[Character]:
+    """Return a list of the one character that `typed` means, or [] if none or several fit."""
     with suppress(Refusal):
         return [names.find(state, typed)]
     return []

@@ -40,7 +40,7 @@ class Job:
 
     @classmethod
     async def load(cls, db: Session, caller: Caller) -> "Job":
-        """Return the job for a request that is not an action: a file, or autocomplete."""
+        """Return the job for a file or autocomplete, not an action. Refuse a blocked caller."""
         found = await campaigns.in_channel(db, caller.guild, caller.channel, caller.parent)
         require_unblocked(found.record, caller)
         return cls(db, caller, Move(Action()), found.record)
@@ -70,6 +70,7 @@ class Job:
         require_gm(self.actor, deed)
 
     async def require_no_erasure(self, record: Record) -> None:
+        """Refuse while someone's data is being erased from this campaign."""
         if record.id in await erasure.campaigns_being_erased(self.db):
             raise Refusal(ERASURE_UNDER_WAY)
 

@@ -55,7 +55,7 @@ def options_reveal_secrets(record: Record, action: Action) -> bool:
 
 
 async def peek(job: Job, action: Peek) -> Reply:
-    """Privately show the hidden values and recent hidden rolls that the caller may know."""
+    """Privately show the hidden values and recent hidden rolls the caller may know, or refuse."""
     record, viewer = job.record, job.actor
     campaign, sheets = record.state, record.game.sheets
     audience, lines = sheets.secret_audience() or "gm", list[Line]()

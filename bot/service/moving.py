@@ -70,7 +70,7 @@ def _require_can_arrive(source: Record, target: Record, travellers: Sequence[Cha
 
 
 def _convert_character(character: Character, source: Record, target: Record) -> Character:
-    """Return the character as the target will store it, with a new id and a converted sheet."""
+    """Return the character with the target's next id and kind of sheet, benched if it is full."""
     known = {order.name: order.values for order in target.ruleset.orders}
     return replace(
         character,
@@ -85,9 +85,10 @@ def _convert_character(character: Character, source: Record, target: Record) -> 
 async def _add_travellers(
     job: Job, source: Record, target: Record, travellers: Sequence[Character]
 ) -> Record:
-    """Add the travellers, ending the target's undo history, and return it. Needs a transaction.
+    """Add the travellers to the target, ending its undo history, and return its new record.
 
-    Each traveller gets a journal entry, whose seq is the character's new id.
+    Each gets a journal entry, whose seq is the character's new id. Needs a transaction, and refuses
+    while an erasure is under way in the source.
     """
     # Or a character could slip out of a campaign just ahead of their player's erasure.
     await job.require_no_erasure(source)
@@ -121,7 +122,10 @@ async def _find_destination(job: Job, action: MoveCharacters) -> Record:
 
 
 async def _create_split(job: Job, parent: Record, thread: int) -> Record:
-    """Return a split for the thread: a new one, or the one that an earlier split left empty."""
+    """Save and return a split that the thread now plays: a new one, or an earlier one left empty.
+
+    Refuses if the thread has a parked campaign of its own, or the server is at its limit.
+    """
     # The split keeps its parent's clock and rules, but has no characters and no rest.
     db, state = job.db, parent.state.without(set(parent.state.characters))
     state = replace(state, rest=None, interrupted=None, finished=None, haven=job.record.state.haven)
@@ -158,7 +162,10 @@ def _require_not_resting(source: Record, travellers: Sequence[Character]) -> Non
 
 
 async def move_characters(job: Job, action: MoveCharacters) -> Reply:
-    """Move characters to another channel's campaign, splitting the party if a thread has none."""
+    """Move characters to another channel's campaign, splitting the party if a thread has none.
+
+    Only a GM of both campaigns may, and it ends the undo history of both.
+    """
     job.require_gm("move characters")
     db, source = job.db, job.record
     travellers = names.find_all(source.state, action.who, job.actor)
@@ -248,7 +255,10 @@ def _settings_to_copy(source: Record, target: Record) -> dict[str, str]:
 
 
 async def bring_party(job: Job, action: BringParty) -> Reply:
-    """Copy a parked campaign's characters, house rules and blocks into an empty campaign."""
+    """Copy a parked campaign's characters, house rules and blocks into an empty campaign.
+
+    Only an admin, or a GM of both, may. An admin's press copies the GMs too.
+    """
     db, caller = job.db, job.caller
     source = await campaigns.by_id(db, caller.guild, action.source)
     target = await campaigns.by_id(db, caller.guild, action.target)

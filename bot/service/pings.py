@@ -49,7 +49,8 @@ def _make_ping(
 ) -> Ping | None:
     """Return a ping for the players of `turns` but not `pinged`, or None if nobody is left.
 
-    Both hold character ids, or `GMS_TURN` for the GMs. The caller is never pinged.
+    Both hold character ids, or `GMS_TURN`. With that in `turns`, only the GMs are pinged. The GMs
+    also stand in for an NPC's player. The caller and blocked players are never pinged.
     """
     if GMS_TURN in turns:
         people = [] if GMS_TURN in pinged else list(record.gms)
@@ -73,7 +74,10 @@ def _make_ping(
 async def find_due_ping(
     store: Store, record: Record, caller: Caller | None, card: Card
 ) -> tuple[Ping | None, list[PostedPing]]:
-    """Record and return a ping for those newly awaited, and the pings that can be deleted."""
+    """Return a ping for whoever the rest newly awaits, or None, and the posted pings to delete.
+
+    It stores who has been pinged, so that nobody is pinged twice for one turn.
+    """
     calls, waiting = card.calls, card.waiting_patients
     turns, rest = frozenset(calls), stamp_of(record).rest
     async with store.session() as db:
@@ -100,7 +104,7 @@ async def pings_of_ended_rests(store: Store, record: Record) -> list[PostedPing]
 
 
 async def note_posted(store: Store, stamp: Stamp, posted: PostedPing) -> bool:
-    """Save where a ping was posted, and return True, unless its rest has ended meanwhile."""
+    """Save where a ping was posted and return True, or return False if its rest has ended."""
     async with store.session() as db:
         now = await campaigns.by_id(db, stamp.guild, stamp.campaign)
         if now is None or stamp_of(now).rest != stamp.rest:
@@ -113,9 +117,10 @@ async def note_posted(store: Store, stamp: Stamp, posted: PostedPing) -> bool:
 async def who_to_ping_for_request(
     job: Job, action: Action, outcome: Outcome
 ) -> tuple[Mention, ...]:
-    """Return whom to ping on a new request's card. Call it before the outcome is stored.
+    """Return whom to ping if the outcome asks for a rest, or has a card that someone must answer.
 
-    Nobody is pinged for a repeat of a recent request, so this also records a withdrawal.
+    Call it before the outcome is stored. Nobody is pinged if the caller lately asked the same, or
+    took back a request for a rest. To know that later, this stores each press of Withdraw.
     """
     db, record, caller = job.db, job.record, job.caller
     card, rest, since = outcome.card, outcome.campaign.rest, int(time.time()) - _QUIET_SECONDS
@@ -135,7 +140,10 @@ async def who_to_ping_for_request(
 
 
 async def nudge(job: Job, action: Nudge) -> Reply:
-    """Ping again whoever the open rest awaits. Refuse within `_QUIET_SECONDS` of the last."""
+    """Ping again whoever the open rest awaits, for a GM or a player with a character in play.
+
+    Refuses if there is nobody to ping, or within `_QUIET_SECONDS` of the last nudge.
+    """
     record, actor, now = job.record, job.actor, int(time.time())
     if not (actor.gm or any(map(actor.may_act_for, record.state.present))):
         raise Refusal("Only a GM, or a player with a character in play here, can nudge the table.")

@@ -37,6 +37,7 @@ class Erase(Action, frozen=True):
 
 
 async def _find_user_data(store: Store, user: int, guild: int | None) -> list[UserData]:
+    """Return what each campaign holds about a user, in one server or, with None, in all."""
     async with store.batch():
         return await store.read(erasure.find_user_data, store, user, guild)
 

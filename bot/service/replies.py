@@ -88,7 +88,8 @@ def outcome_reply(
 ) -> Reply:
     """Return the reply that shows an outcome. `record` is the campaign after that outcome.
 
-    `pressed` means that the request began with one of the rest card's buttons.
+    `ping` is who must answer the outcome's card or, if that calls nobody, the rest card. `pressed`
+    means that the request began with one of the rest card's buttons.
     """
     stamp, rest, asks = stamp_of(record), None, tuple[Mention, ...]()
     if outcome.card and outcome.card.calls:

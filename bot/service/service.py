@@ -126,7 +126,10 @@ class Service:
     async def load_rules(
         self, caller: Caller, upload: Upload, is_only_option: bool, form: str = ""
     ) -> Reply:
-        """Preview a house rules file, unless other options came too. `form` is its form's id."""
+        """Preview a house rules file for a GM. Refuse if the command had other options too.
+
+        `form` is the id of the form in which the file was uploaded, or "" for a command.
+        """
 
         async def preview() -> Reply:
             (await self.store.in_session(Job.load, caller)).require_gm("change the house rules")
@@ -169,7 +172,10 @@ class Service:
         return reply
 
     async def _handle(self, caller: Caller, ticket: Ticket) -> Reply:
-        """Attempt the move until it has a reply, and finish that. Retries share budget and dice."""
+        """Attempt the move until it has a reply, then add any slow rest card, notes and news.
+
+        Retries share one budget, and roll the same dice.
+        """
         budget, dice, slow = Budget(), ReplayDice(self._dice), ticket.move.action.slow
         retrying = False
         while True:
@@ -263,6 +269,7 @@ class Service:
 
 
 def _apply_move(caller: Caller, record: Record, ticket: Ticket, dice: Dice) -> Outcome:
+    """Play the ticket's move as the caller, and return its outcome without saving it."""
     actor, serial = actor_in(record, caller), record.revision + 1
     outcome = moves.apply(record.ruleset, record.state, actor, ticket.move, dice, serial)
     return tickets.note_unused_dice(outcome, dice)
@@ -296,6 +303,7 @@ async def _run_service_command(job: Job, ticket: Ticket) -> Reply:
 def _reply_to_move(
     ticket: Ticket, old: Record, outcome: Outcome, ping: tuple[Mention, ...], new: Record
 ) -> Reply:
+    """Return the reply to a move that made `old` into `new`, keeping secret options private."""
     # An offer, such as Resume, is on the last card of a rest, and not on a copy of the next one's.
     pressed = ticket.on_rest_card and not isinstance(ticket.move.action, Offered)
     reply = outcome_reply(new, outcome, ping, pressed)

@@ -101,6 +101,7 @@ class _HeldTickets:
         self._guild_of: dict[str, int] = {}
 
     def put(self, guild: int, ticket: Ticket) -> str:
+        """Hold the ticket for `HELD_SECONDS`, and return its new key."""
         key, size = f"h{secrets.token_hex(12)}", _OVERHEAD_PER_TICKET + len(repr(ticket))
         while self._sizes and self._sizes.total() + size > _MAX_HELD_SIZE:
             self._drop_oldest(self._sizes.most_common(1)[0][0])
@@ -175,7 +176,10 @@ class Tickets:
         return self.pack(Ticket(move, stamp, on_rest_card))
 
     def pack_form(self, opener: Ticket, move: Move, now: Stamp) -> str:
-        """Return the id of a form for `move`, stamped `now` if its opener is a reusable button."""
+        """Return the id of a form for `move`, which the press or command `opener` asked for.
+
+        It keeps the opener's stamp, or takes `now` if that has none or is a reusable button.
+        """
         stamp = now if opener.reusable else opener.stamp or now
         ticket = Ticket(move, stamp, opener.on_rest_card, reusable=opener.reusable)
         nonce = f"{secrets.token_urlsafe(3)}~"  # a phone shows the form it first saw under an id
@@ -225,7 +229,7 @@ class Tickets:
         return Reply(None, now, form=form, ticket=self.pack(again))
 
     def add_answers(self, ticket: Ticket, answers: Sequence[str] | None) -> Ticket | Reply:
-        """Return the ticket with any answers or typed dice, or after a typo a reply to retry."""
+        """Return the ticket with any answers or typed dice, or a reply about mistyped dice."""
         move = ticket.move
         if answers is None:
             return ticket

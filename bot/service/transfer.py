@@ -27,6 +27,7 @@ _IMPORT_STEPS = 20 * REQUEST
 
 
 def _gzip_export(header_json: bytes, newest_first: Spool, kept: int) -> bytes:
+    """Return the gzipped file: the header, and then the newest `kept` entries, oldest first."""
     file = io.BytesIO()
     zipping = gzip.GzipFile(fileobj=file, mode="wb", compresslevel=6, mtime=0)
     with io.BufferedWriter(zipping, 2**16) as text:
@@ -57,7 +58,10 @@ def _zip_within_limits(ruleset: str, snapshot: Snapshot, spool: Spool) -> tuple[
 
 
 def _build_export(connection: Any, store: Store, record: Record) -> tuple[bytes, int, int]:
-    """Return the file, how many entries it holds, and how many it leaves out."""
+    """Return the file, how many entries it holds, and how many it leaves out.
+
+    Refuses if the campaign has gone, or an erasure is under way in it.
+    """
     snapshot = copying.read_snapshot(connection, record.id, record.guild)
     if snapshot is None:
         raise Refusal(NO_CAMPAIGN)
@@ -69,12 +73,14 @@ def _build_export(connection: Any, store: Store, record: Record) -> tuple[bytes,
 
 
 async def _load_for_export(store: Store, caller: Caller) -> Record:
+    """Return the channel's campaign. Refuse unless the caller is its GM."""
     job = await store.in_session(Job.load, caller)
     job.require_gm("export the campaign")
     return job.record
 
 
 async def export(store: Store, caller: Caller) -> Reply:
+    """Give a GM the campaign as a private file, without its oldest entries if it is too large."""
     await _load_for_export(store, caller)
     async with store.file_lock_for(caller.guild), store.exporting:
         # Asked again, since the caller may have stopped being a GM while other files went first.
@@ -94,6 +100,10 @@ async def export(store: Store, caller: Caller) -> Reply:
 
 
 async def _require_may_import(job: Job, ruleset: str | None = None) -> None:
+    """Refuse a non-admin, a full server, or a channel with a campaign in play.
+
+    With `ruleset`, also refuse a channel that has a parked campaign of that ruleset.
+    """
     job.require_admin()
     links = await campaigns.links_in_channel(job.db, job.caller.guild, job.caller.channel)
     if job.record_or_none or any(link.ruleset == ruleset for link in links):
@@ -107,7 +117,10 @@ async def _require_may_import(job: Job, ruleset: str | None = None) -> None:
 async def _store_import(
     store: Store, caller: Caller, found: CheckedExport, newest_first: Spool
 ) -> None:
-    """Store the campaign in the caller's channel, hidden until all its rows are written."""
+    """Store the campaign in the caller's channel, hidden until all its rows are written.
+
+    Refuses, and deletes the rows, if the caller may no longer import there.
+    """
     async with store.session() as db:
         await _require_may_import(await Job.load(db, caller), found.record.ruleset.key)
         record = await campaigns.create(db, found.record)
@@ -130,6 +143,7 @@ async def _store_import(
 
 
 async def import_campaign(store: Store, files: FileQueue, caller: Caller, upload: Upload) -> Reply:
+    """Let an admin load an export into a channel that has no campaign. It names no GM."""
     async with store.session() as db:
         await _require_may_import(await Job.load(db, caller))
     async with files.file(caller.guild, upload) as data:

@@ -37,7 +37,10 @@ _MAX_CONCURRENT = 16
 async def _play_and_save(
     store: Store, dice: Dice, budget: Budget, old: Record, press: Press
 ) -> Reply | None:
-    """Play the bot's press without the lock, and save it. None if the campaign has changed."""
+    """Play the bot's press without the lock, and save it. None if the campaign has changed.
+
+    Raises `NeedsGM` if the press must be left to a GM, or is too much work to check.
+    """
     work = partial(press, old.game, dice, old.revision + 1)
     try:
         outcome = await store.slow_work.run(old.guild, work, budget)
@@ -66,7 +69,10 @@ def _needs_no_approval(record: Record) -> bool:
 async def _approve_request(
     store: Store, dice: Dice, budget: Budget, request: Record
 ) -> Reply | None:
-    """Approve a rest, retrying if the campaign changes. None if the request has gone meanwhile."""
+    """Approve the rest requested in this record, or raise `NeedsGM`. Retry if the campaign changes.
+
+    Return None if that rest has meanwhile gone, been approved, or come to need approval.
+    """
     record: Record | None = request
     while record and _needs_no_approval(record) and stamp_of(record).rest == stamp_of(request).rest:
         if reply := await _play_and_save(store, dice, budget, record, unattended.approve):
@@ -76,7 +82,7 @@ async def _approve_request(
 
 
 async def _begin_new_request(store: Store, dice: Dice, budget: Budget, reply: Reply) -> Reply:
-    """Return the reply to a new request for a rest, with the rest begun if it needs no GM."""
+    """Begin a newly requested rest if it needs no GM. Return what to show in place of `reply`."""
     try:
         begun = await _approve_request(store, dice, budget, reply.changed[0])
     except NeedsGM as why:
@@ -148,7 +154,7 @@ async def _rest_channel(db: Session, record: Record) -> int | None:
 
 
 async def _leave_to_gm(store: Store, record: Record) -> Reply | None:
-    """Leave an overdue rest for a GM to finish. Only the first time, return its card's update."""
+    """Mark an overdue rest as needing a GM. Return its card's update the first time, else None."""
     async with store.session() as db:
         current = await campaigns.by_id(db, record.guild, record.id)
         if current is None or current.revision != record.revision or current.deadline is None:

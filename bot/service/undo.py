@@ -41,6 +41,7 @@ def _list_headlines(icon: str, headlines: Sequence[str]) -> list[str]:
 
 
 async def _plan_last_step(job: Job) -> UndoPlan:
+    """Plan an undo of the campaign's newest step, whoever made it. Refuse if there is none."""
     db, record = job.db, job.record
     if entry := await journal.last_step(db, record.id, record.undo_to):
         return UndoPlan([entry], history.apply_image(record.ruleset, record.state, entry.before))
@@ -85,7 +86,10 @@ async def _require_may_undo(job: Job, entry: Entry | None) -> None:
 
 
 async def _plan_older_step(job: Job, seq: int | None, character: int | None) -> UndoPlan:
-    """Plan an undo of entry `seq`, or of that character's last step, keeping any newer steps."""
+    """Plan an undo of entry `seq`, or of that character's last step, keeping any newer steps.
+
+    Refuses if the step is out of reach, or cannot be taken back by itself.
+    """
     try:
         plan = await _search_journal(job, undoing.plan_step_undo, seq, character)
     except undoing.UndoConflict as conflict:
@@ -105,7 +109,10 @@ async def _plan_older_step(job: Job, seq: int | None, character: int | None) -> 
 
 
 async def _plan_one_step(job: Job, who: Who) -> UndoPlan:
-    """Plan an undo of the last step involving `who`, or else the caller's (for a GM, anyone's)."""
+    """Plan an undo of the last step involving `who`, or else the caller's (for a GM, anyone's).
+
+    Refuses a player whatever only a GM may undo.
+    """
     record = job.record
     if who is not None:
         plan = await _plan_older_step(job, None, find(record.state, who, job.actor).id)
@@ -139,7 +146,7 @@ async def _confirm_if_in_doubt(job: Job, action: Undo, plan: UndoPlan) -> None:
 
 
 async def _plan_last_rest(job: Job) -> UndoPlan:
-    """Plan an undo of the whole rest, asking first if that would take back other things too."""
+    """Plan a GM's undo of the whole rest, asking first if it would take back other things too."""
     job.require_gm("undo a whole rest")
     plan = await _search_journal(job, undoing.plan_rest_undo)
     job.require_gm("undo a whole rest")  # again, since the lock was released
@@ -192,6 +199,10 @@ def _reopens_rest(old: Record, new: Record) -> bool:
 
 
 def _build_reply(old: Record, new: Record, card: Card, if_rest_closed: Card | None) -> Reply:
+    """Return an undo's or Redo's reply: `card` with the changes to sheets, and the rest card.
+
+    `if_rest_closed` takes the rest card's place if no rest is open now.
+    """
     sections = party.describe_differences(old.game, new.game)
     controls = [*card.controls, new.game.sheets.emergency_buttons(new.state.present)]
     card = replace(card, sections=sections, controls=controls)
@@ -201,7 +212,10 @@ def _build_reply(old: Record, new: Record, card: Card, if_rest_closed: Card | No
 
 
 async def undo(job: Job, action: Undo) -> Reply:
-    """Take back a step or a whole rest, asking first if in doubt, and offer Redo."""
+    """Take back a step or a whole rest, asking first if in doubt, and offer Redo.
+
+    A player may take back only their own newest step, and not a roll or a rest's start or end.
+    """
     await job.require_no_erasure(job.record)
     if action.whole_rest and action.who is not None:
         raise Refusal("Name a character, or take back the whole rest, but not both at once.")
@@ -263,7 +277,10 @@ def _rest_ended_again_card(old: Record, new: Record, rest: int, headlines: Seque
 
 
 async def redo(job: Job, action: Redo) -> Reply:
-    """Put back what an undo took back. Refuse if any step has been made or undone since."""
+    """Put back what an undo took back. Refuse if any step has been made or undone since.
+
+    A player may put back only an undo of their own.
+    """
     db, old = job.db, job.record
     entry = await journal.get_entry(db, old.id, action.undo)
     if entry is None or entry.actor != job.caller.user:

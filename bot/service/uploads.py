@@ -21,6 +21,7 @@ class Upload(Struct, frozen=True):
     download: Callable[[], Awaitable[bytes]]
 
     async def read(self) -> bytes:
+        """Download the file. Refuse one of more than `MAX_UPLOAD` bytes."""
         if self.size > MAX_UPLOAD:
             raise Refusal(
                 f"That file is {self.size / MIB:.1f} MiB, and the limit is "
@@ -43,7 +44,10 @@ class FileQueue:
 
     @asynccontextmanager
     async def file(self, guild: int, upload: Upload) -> AsyncIterator[bytes]:
-        """Download the file, and yield its bytes while holding the `processing` lock."""
+        """Download the file, and yield its bytes while holding the `processing` lock.
+
+        Refuses a file of more than `MAX_UPLOAD` bytes.
+        """
         async with self._store.file_lock_for(guild), self._memory:
             self._store.require_running()
             data = await upload.read()
@@ -58,6 +62,7 @@ def _require_size_within(size: int, limit: int) -> None:
 
 
 def decode_text(data: bytes, limit: int) -> str:
+    """Return the bytes as text. Refuse if they are not UTF-8, or number more than `limit`."""
     _require_size_within(len(data), limit)
     try:
         return data.decode("utf-8-sig")

@@ -30,11 +30,15 @@ def _never() -> bool:
 
 
 def folder(path: Path) -> Path:
+    """Return the folder that holds the database's backups."""
     return path.with_name(f"{path.name}.backups")
 
 
 def copy(path: Path, to: Path, give_up: Callable[[], bool] = _never) -> None:
-    """Copy the database, even while the bot runs. `to` appears whole or not at all."""
+    """Copy the database to a new file, even while the bot runs, or raise `StoreError`.
+
+    `to` appears whole or not at all, and an existing file is never overwritten.
+    """
 
     def after_step(*_: int) -> None:
         if give_up():
@@ -60,6 +64,7 @@ def copy(path: Path, to: Path, give_up: Callable[[], bool] = _never) -> None:
 
 
 def new_backup_path(path: Path, reason: str) -> Path:
+    """Return a path named for `reason` and the time, creating the backups folder if need be."""
     folder(path).mkdir(0o700, exist_ok=True)
     return folder(path) / f"{reason}-{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}.db"
 
@@ -103,7 +108,8 @@ def _delete_expired(path: Path, spare: Path | None = None) -> None:
 def rotate(path: Path, changed: bool, give_up: Callable[[], bool] = _never) -> Path | None:
     """Make and return today's backup, or None if nothing `changed` and one is under a day old.
 
-    Expired backups are deleted. The newest intact one is kept until a new one has been made.
+    It replaces any earlier one of today, and expired backups are deleted. The newest intact one is
+    kept until a new one has been made.
     """
     with _rotating:
         dailies = list(folder(path).glob("daily-*.db"))

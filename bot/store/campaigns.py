@@ -232,6 +232,7 @@ async def play_in_channel(db: Session, channel: int, record: Record) -> None:
 
 
 async def park(db: Session, channel: int, campaign: int) -> None:
+    """Stop playing the campaign in this channel, but keep the link so that it can be resumed."""
     await db.run("UPDATE channel SET playing = 0 WHERE id = ? AND campaign = ?", channel, campaign)
 
 
@@ -271,6 +272,7 @@ ADD_NEWS = (
 
 
 async def ids_with_news(db: Session) -> set[int]:
+    """Return the ids of the campaigns with upgrade notes that no GM has been shown yet."""
     return {id for (id,) in await db.run("SELECT campaign FROM untold_upgrade")}
 
 

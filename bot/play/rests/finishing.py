@@ -41,6 +41,7 @@ def _whose_done(turn: Turn, action: actions.Done) -> list[Character]:
 
 
 def done(turn: Turn, action: actions.Done) -> PlacedCard:
+    """Mark the actor's characters as done with the rest, asking first if that wastes anything."""
     turn.require_approved()
     members = turn.rest.members
     chosen = [c for c in _whose_done(turn, action) if c.id in members and not c.away]
@@ -64,6 +65,7 @@ def done(turn: Turn, action: actions.Done) -> PlacedCard:
 
 
 def carry_on(turn: Turn, action: actions.CarryOn) -> PlacedCard:
+    """Take back Done for one of the actor's characters. Refuse if that character is not done."""
     turn.require_approved()
     character = choose.own_character(turn, action.who, actions.CarryOn)
     if character.id not in turn.rest.members or not turn.rest.members[character.id].done:
@@ -88,6 +90,7 @@ def _finish_rest(turn: Turn) -> str:
 
 
 def finish(turn: Turn, action: actions.Finish) -> PlacedCard:
+    """Finish the approved rest for a GM, asking first if that could kill or waste anything."""
     turn.require_gm("finish a rest")
     turn.require_approved()
     lost = turn.game.rest.lost_by_finish() if turn.actor.user else []  # the bot is user 0
@@ -139,7 +142,10 @@ def endangered_by_ending(game: Game) -> list[Character]:
 
 
 def _waits_for(turn: Turn, id: int, status: MemberStatus) -> bool:
-    """Return whether a member is awaited. Orders play an NPC, or the approving GM's character."""
+    """Return whether the rest must wait for this member before finishing by itself.
+
+    As a GM approves, it does not wait for their character or an NPC that standing orders can play.
+    """
     own = turn.campaign.characters[id].owner in (turn.actor.user, None)
     approves = isinstance(turn.move.action, actions.Approve | actions.NextNight)
     return status.awaited and not (status.by_orders and own and approves)

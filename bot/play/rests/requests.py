@@ -19,7 +19,7 @@ from bot.play.names import find_all
 
 
 def _resolve_who(turn: Turn, who: actions.Many) -> tuple[int, ...] | None:
-    """Return the ids in `who`, or None for everyone. Each must be the actor's, and in play."""
+    """Return the ids in `who`, or None for all. Refuse any not the actor's, alive and in play."""
     if who is None:
         return None
     named = find_all(turn.campaign, who, turn.actor)
@@ -35,6 +35,7 @@ def _resolve_who(turn: Turn, who: actions.Many) -> tuple[int, ...] | None:
 
 
 def _open_request(turn: Turn, rest: Rest) -> PlacedCard:
+    """Open and log this requested rest, and forget any interrupted or finished one."""
     turn.change_campaign(rest=rest, interrupted=None, finished=None)
     turn.log(f"{turn.game.rest.name()} requested")
     return PlacedCard(Placement.NEW_REST_CARD)
@@ -62,7 +63,10 @@ def _ask_kind(turn: Turn, meant: actions.AskRest) -> NoReturn:
 
 
 def ask(turn: Turn, action: actions.AskRest) -> PlacedCard:
-    """Open a request for a rest, or show the card of the one that is open."""
+    """Request a rest, asking which kind if need be, or show the card of the one that is open.
+
+    With `where`, a GM moves the party first. Refuses a player with nobody alive and in play.
+    """
     campaign, kinds = turn.campaign, turn.game.kinds_of_rest()
     if not (turn.actor.gm and campaign.rest):  # a GM can always reach an open rest, to end it
         choose.own_living(turn)
@@ -86,6 +90,7 @@ def ask(turn: Turn, action: actions.AskRest) -> PlacedCard:
 
 
 def resume(turn: Turn, action: actions.Resume) -> PlacedCard:
+    """Let a GM request the interrupted rest again, or the kind that it earned `instead`."""
     turn.require_gm("resume a rest")
     rest = turn.campaign.interrupted
     if rest is None or rest.id != action.rest:
@@ -103,11 +108,13 @@ def resume(turn: Turn, action: actions.Resume) -> PlacedCard:
 
 
 def _require_requested(turn: Turn) -> None:
+    """Refuse if the open rest has already been approved."""
     if turn.rest.approved:
         raise Refusal("That rest has already been approved. Carry on from its card, or /rest.")
 
 
 def leave_out(turn: Turn, action: actions.LeaveOut) -> PlacedCard:
+    """Let a GM set who is left out of the requested rest. Refuse to leave out one who must rest."""
     turn.require_gm("leave characters out")
     _require_requested(turn)
     chosen = [c for c in turn.campaign.in_camp if str(c.id) in (turn.move.answers or ())]
@@ -124,6 +131,7 @@ def leave_out(turn: Turn, action: actions.LeaveOut) -> PlacedCard:
 
 
 def approve(turn: Turn, action: actions.Approve) -> PlacedCard:
+    """Let a GM begin the requested rest. Refuse if nobody would rest."""
     turn.require_gm("approve a rest")
     _require_requested(turn)
     sleepers = turn.game.rest.sleepers
@@ -146,7 +154,10 @@ def approve(turn: Turn, action: actions.Approve) -> PlacedCard:
 def _call_off(
     turn: Turn, how: str, meaning: str, notes: Sequence[str] = (), buttons: Sequence[Button] = ()
 ) -> PlacedCard:
-    """End a request, with a last card. `how` is "denied" or the like, and `meaning` explains it."""
+    """End and log an unapproved rest, or refuse, and return its last card.
+
+    `how` is "denied" or the like, and `meaning` is a sentence that explains that word.
+    """
     _require_requested(turn)
     headline = f"{turn.game.rest.name()} {how}"
     turn.log(headline)
@@ -162,12 +173,14 @@ def deny(turn: Turn, action: actions.Deny) -> PlacedCard:
 
 
 def withdraw(turn: Turn, action: actions.Withdraw) -> PlacedCard:
+    """Call off the requested rest. Only whoever asked for it, or a GM, may."""
     if turn.rest.asker != turn.actor.user and not turn.actor.gm:
         raise Refusal("Only whoever asked for this rest can withdraw it. A GM can deny it.")
     return _call_off(turn, "withdrawn", "The request was taken back. /rest asks again.")
 
 
 def interrupt(turn: Turn, action: actions.Interrupt) -> PlacedCard:
+    """Let a GM call off a rest that is not yet approved, and keep it for the Resume button."""
     turn.require_gm("interrupt a rest")
     rest = turn.rest
     interruptions = min(MAX_AMOUNT, rest.interruptions + 1)

@@ -157,7 +157,7 @@ def _join_names(campaign: Campaign, ids: Sequence[int]) -> str:
 
 
 def _call_lines(campaign: Campaign, calls: Calls, first: MedicsTurn | None) -> list[Line]:
-    """Return lines on who should press what. A medic's line also says what the press does."""
+    """Return lines on who should press what. Medics who must go `first` are also told why."""
     lines: list[Line] = []
     medics = first.medics if first and first.purpose else ()
     if first and medics:
@@ -220,6 +220,7 @@ def _warning_lines(campaign: Campaign, warnings: Mapping[int, str]) -> list[str]
 
 
 def _absent_lines(game: Game, rest: Rest) -> list[str]:
+    """Return lines on the characters who are not in the rest, warning of any who are down."""
     campaign, have_lines = game.campaign, rest.members | rest.outside
     others = [c for c in campaign.characters.values() if campaign.is_absent(c)]
     lines = []
@@ -232,6 +233,7 @@ def _absent_lines(game: Game, rest: Rest) -> list[str]:
 
 
 def _request_party_lines(game: Game, resting: set[int]) -> list[Line]:
+    """Return a requested rest's lines on its characters. The unhurt in `resting` share one."""
     sheets = game.sheets
     well = [c for c in game.campaign.in_camp if c.id in resting and sheets.is_well(c.sheet)]
     lines = [
@@ -278,6 +280,7 @@ def _deadline_line(campaign: Campaign, deadline: Deadline | None) -> list[Line]:
 
 
 def _needs_gm_warning(game: Game, statuses: Mapping[int, MemberStatus]) -> list[str]:
+    """Return a warning if the rest would finish by itself now, but a house rule could kill."""
     if not game.rest.finishes_itself or any(status.awaited for status in statuses.values()):
         return []
     if names := [c.name for c in finishing.endangered_by_ending(game)]:

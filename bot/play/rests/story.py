@@ -60,7 +60,10 @@ def _group_shared(held: Iterable[tuple[int, T]]) -> dict[T, list[int]]:
 
 
 def _group_meals(game: Game, rest: Rest) -> tuple[dict[int, Any], dict[str, list[int]]]:
-    """Return the starting sheets less meals that several ate alike, and each such line's ids."""
+    """Find the meals that several characters ate alike, so that each can be shown on one line.
+
+    Return the starting sheets by id with those meals deducted, and the eaters' ids by meal line.
+    """
     befores, eaten = _starting_sheets(rest), []
     for id, before in befores.items():
         now = game.sheets.gauges(game.campaign.characters[id].sheet)
