@@ -36,6 +36,7 @@ class Snapshot(Struct, frozen=True):
 
 
 def read_snapshot(db: sqlite3.Connection, campaign: int, guild: int) -> Snapshot | None:
+    """Return the campaign as it is exported, or None if that server has no such campaign."""
     sql = "SELECT state, revision, undo_to FROM campaign WHERE id = ? AND guild = ?"
     if not (row := db.execute(sql, (campaign, guild)).fetchone()):
         return None
@@ -92,7 +93,7 @@ async def insert_history(
     owners: Mapping[int, int],
     users: Collection[int],
 ) -> None:
-    """Insert an exported campaign's journal, owners and users into a hidden campaign."""
+    """Insert an export's journal, owners (by character id) and users into a hidden campaign."""
     await _insert_in_batches(store, "journal", _journal_rows(campaign, oldest_first))
     await _insert_in_batches(store, "ownership", ((campaign, *owner) for owner in owners.items()))
     await _insert_in_batches(store, "participant", ((user, campaign) for user in users))

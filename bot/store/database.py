@@ -99,6 +99,7 @@ def connect_directly(path: Path, mode: str = "ro") -> Iterator[sqlite3.Connectio
 
 
 def require_intact(db: sqlite3.Connection) -> None:
+    """Raise `StoreError` if SQLite's quick check finds the file damaged."""
     if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise StoreError(*_DAMAGED)
 
@@ -153,6 +154,7 @@ class Session:
             await self.__aenter__()
 
     async def run(self, sql: str, *values: object) -> list[Any]:
+        """Execute one SQL statement, and return all of its rows."""
         return list(await self._db.execute_fetchall(sql, values))
 
     async def fetch_int(self, sql: str, *values: object) -> int | None:
@@ -231,10 +233,11 @@ class Store:
             self._seen = changes
 
     def file_lock_for(self, guild: int) -> asyncio.Lock:
-        """Return the lock that lets only one of a server's files queue for processing at a time."""
+        """Return the lock that lets a server queue only one upload or export at a time."""
         return self._file_locks.setdefault(guild, asyncio.Lock())
 
     def require_running(self) -> None:
+        """Raise `Stopping` if the bot has begun to shut down."""
         if self.stopping.is_set():
             raise Stopping
 
@@ -258,6 +261,7 @@ class Store:
 
 @asynccontextmanager
 async def connect(path: Path, rulesets: Rulesets) -> AsyncIterator[Store]:
+    """Open the store as it is. `opening.open_store` also locks, checks and upgrades the file."""
     async with aiosqlite.connect(path, isolation_level=None) as db:
         await db.executescript(_SETUP)
         store = Store(db, path, rulesets)

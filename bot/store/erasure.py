@@ -90,7 +90,7 @@ class Eraser(Struct, frozen=True):
         return replace(rest, events=self.scrub_events(rest.events), asker=asker)
 
     def scrub_state(self, state: Campaign) -> Campaign:
-        """Remove the user and `characters`. Any other of theirs, unless spared, becomes an NPC."""
+        """Remove the user and `characters`. Unless spared, the user's others become NPCs."""
         state = state.without(self.characters)
         rest, interrupted = self._scrub_rest(state.rest), self._scrub_rest(state.interrupted)
         state = replace(state, rest=rest, interrupted=interrupted)
@@ -165,6 +165,7 @@ def _user_data_in(db: sqlite3.Connection, record: Record, user: int) -> UserData
 
 
 def count_actions(db: sqlite3.Connection, campaign: int, user: int) -> int:
+    """Return how many of the campaign's journal entries the user made."""
     sql = "SELECT count(*) FROM journal WHERE campaign = ? AND actor = ?"
     return int(db.execute(sql, (campaign, user)).fetchone()[0])
 
@@ -174,7 +175,8 @@ async def queue(
 ) -> list[int]:
     """Queue the user's erasure in that server, or with None in all. Return the campaigns' ids.
 
-    `keep` has the keys of characters that stay, as NPCs. `announce` asks for a public notice.
+    The user at once stops being a GM there. `keep` has the keys, as in `UserData`, of characters
+    that stay as NPCs. `announce` asks for a public notice.
     """
     key = _CHARACTER_KEY.format(campaign="ownership.campaign", character="character")
     owned = (
@@ -228,7 +230,7 @@ async def finish(store: Store, campaign: int) -> None:
 
 
 async def _start_or_resume_oldest(db: Session, campaign: int) -> _Progress | None:
-    """Return the progress of the campaign's oldest erasure, starting it if it has not begun."""
+    """Return the progress of the campaign's oldest erasure, starting it if need be, or None."""
     rows = await db.run(
         "SELECT id, user, characters, spared, asked_at, seq, undo_to, state, "
         "(SELECT guild FROM campaign WHERE id = ?1) FROM erasure WHERE campaign = ?1 "
@@ -250,7 +252,7 @@ async def _start_or_resume_oldest(db: Session, campaign: int) -> _Progress | Non
 
 
 async def _erase_from_current_state(db: Session, progress: _Progress) -> _Progress:
-    """Remove the user from the campaign's current state, and save the old state as progress."""
+    """Save and log the campaign without the user, end Redo, and keep the old state as progress."""
     old, eraser = progress.record, progress.eraser
     sql = f"DELETE FROM ownership WHERE campaign = ? AND {_CHARACTER_IN}"
     await db.run(sql, old.id, as_json(eraser.characters))
@@ -276,7 +278,7 @@ async def _save_progress(db: Session, id: int, record: Record) -> None:
 def _scrub_batch(
     db: sqlite3.Connection, progress: _Progress
 ) -> tuple[list[tuple[object, ...]], Record]:
-    """Return the next batch of journal rows as scrubbed, and the campaign as it was before them."""
+    """Return the next batch's changed rows, and the campaign before it (revision 0 if the last)."""
     record, eraser = progress.record, progress.eraser
     state, undo_to, scrubbed = record.state, record.undo_to, eraser.scrub_state(record.state)
     rows: list[tuple[object, ...]] = []
@@ -336,7 +338,10 @@ async def take_unannounced(db: Session, campaigns: Collection[int]) -> list[Fini
 
 
 async def start_announcing(db: Session) -> list[FinishedErasure]:
-    """Return the finished erasures. Each stays until `mark_announced`, so a crash loses none."""
+    """Return the finished erasures, marked as being announced.
+
+    Each stays until `mark_announced`, so a crash loses none.
+    """
     if not await db.run("SELECT 1 FROM unannounced_erasure LIMIT 1"):
         return []
     sql = f"UPDATE unannounced_erasure SET tries = tries + 1 RETURNING {_FINISHED_COLUMNS}"

@@ -38,7 +38,7 @@ def as_raw(value: object) -> Raw:
 
 
 def edits_between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> list[Edit]:
-    """Return the edits that turn `start` into `end`."""
+    """Return the edits that turn `start` into `end`, two values that lie at the path `at`."""
     edits: list[Edit] = []
     if isinstance(start, Struct) and type(start) is type(end):
         fields = zip(start.__struct_fields__, astuple(start), astuple(end), strict=True)
@@ -60,13 +60,15 @@ def edits_between(start: Any, end: Any, at: tuple[Key, ...] = ()) -> list[Edit]:
 
 
 def _same_key_order(start: dict[Any, Any], end: dict[Any, Any]) -> bool:
+    """Return whether the keys that both dictionaries have are in the same order."""
     return [key for key in start if key in end] == [key for key in end if key in start]
 
 
 def with_edits(value: Any, edits: Sequence[Edit], depth: int = 0) -> Any:
     """Return the value with the edits made. `depth` is how much of their paths leads to it.
 
-    New parts are left as raw JSON, so the result must be encoded, and decoded as its type.
+    New parts are left as raw JSON, so the result must be encoded, and decoded as its type. An edit
+    that does not fit the value raises `msgspec.ValidationError`.
     """
     by_key: dict[Any, list[Edit]] = {}
     for edit in edits:
@@ -133,6 +135,7 @@ class Entry(Stored, frozen=True):
 
     @property
     def headline(self) -> str:
+        """Return the first event's title, or a placeholder if an erasure has left no events."""
         return event_title(self.events[0]) if self.events else "An erased action"
 
     @property
@@ -174,6 +177,7 @@ def apply_image(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campaign:
 
 
 def users_in(campaign: Campaign) -> set[int]:
+    """Return the ids of users who own a character, have an active one, or asked for a rest."""
     owners = {character.owner for character in campaign.characters.values()}
     askers = {rest.asker for rest in (campaign.rest, campaign.interrupted) if rest}
     named = {*owners, *askers, *campaign.active}

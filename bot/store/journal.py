@@ -85,6 +85,7 @@ def _from_row(row: Sequence[Any]) -> Entry:
 
 
 def image_to_column(image: Raw) -> str | None:
+    """Return the before-image as the text to store, or None for `NO_IMAGE`."""
     return None if image == NO_IMAGE else bytes(image).decode()
 
 
@@ -115,7 +116,7 @@ def text_length(row: Sequence[object]) -> int:
 async def save(
     db: Session, old: Record, new: Record, events: Sequence[Event], author: Author, undoable: bool
 ) -> Record:
-    """Store `new` with an entry that says how it came from `old`, and return it as stored."""
+    """Store `new` with a journal entry for the change from `old`, and return it as stored."""
     return await commit(db, prepare(old, new, events, author, undoable))
 
 

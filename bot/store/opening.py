@@ -21,7 +21,7 @@ _APPLICATION_ID = int.from_bytes(b"RSPT")
 
 
 def read_format(db: sqlite3.Connection) -> int:
-    """Return the format number, or 0 if empty. Refuse another program's file, or a newer one."""
+    """Return the format number, 0 if empty. Raise `StoreError` for a foreign or newer file."""
     (found,) = db.execute("PRAGMA user_version").fetchone()
     (application,) = db.execute("PRAGMA application_id").fetchone()
     if application != _APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_schema").fetchone():
@@ -69,7 +69,10 @@ MIGRATIONS = read_migrations(Path(__file__).with_name("migrations"))
 
 
 def migrate(path: Path, rulesets: Rulesets) -> None:
-    """Create the file, or back it up and upgrade it all or nothing."""
+    """Create the database, or back up an older one and upgrade it all or nothing.
+
+    Raise `StoreError` if it is unusable, or is missing or empty although it has backups.
+    """
     version = 0
     if path.exists():
         # Asked first: opening it would leave read-only side files, which outlast a chmod.
@@ -135,13 +138,14 @@ async def open_store(path: Path, rulesets: Sequence[Ruleset]) -> AsyncIterator[d
 
 
 async def adopt_application(db: Session, application: int) -> None:
+    """Record that the database belongs to this Discord application, replacing any other."""
     await db.run("UPDATE host SET application = ?", application)
 
 
 async def recognise_application(db: Session, application: int, joined: Collection[int]) -> bool:
     """Return whether the database belongs to this Discord application.
 
-    A database with no owner adopts it, if it has `joined` most of the database's servers.
+    A database with no owner is given to the application, if that has `joined` most of its servers.
     """
     owner = await db.fetch_int("SELECT application FROM host")
     if owner is not None:

@@ -100,7 +100,7 @@ async def remove_ending(db: Session, campaign: int, message: int) -> None:
 
 
 async def campaign_played_in(db: Session, channel: int) -> int | None:
-    """Return the id of the channel's own campaign, if it has one."""
+    """Return the id of the campaign that the channel plays, ignoring a thread's parent, or None."""
     return await db.fetch_int("SELECT campaign FROM channel WHERE id = ? AND playing", channel)
 
 
@@ -111,6 +111,7 @@ async def strays_due(db: Session, now: int) -> list[StrayMessage]:
 
 
 async def postpone_stray(db: Session, stray: StrayMessage, due: int) -> None:
+    """Count a failed try at retiring the message, and set the time of the next."""
     await db.run("UPDATE stray_message SET tries = tries + 1, due = ? WHERE id = ?", due, stray.id)
 
 
@@ -135,17 +136,18 @@ async def pings_of_rest(
 
 
 async def set_posted(db: Session, campaign: int, rest: int, posted: Sequence[PostedPing]) -> None:
+    """Replace the stored list of the rest's pings that are still up."""
     await _set_ping_column(db, campaign, rest, "posted", as_json(posted))
 
 
 async def standing_pings(db: Session, campaign: int) -> dict[int, list[PostedPing]]:
-    """Return each rest's pings that are still up, oldest first."""
+    """Return the pings that are still up, oldest first, by the id of their rest."""
     sql = "SELECT rest, posted FROM ping WHERE campaign = ? AND posted != '[]' ORDER BY rest"
     return {rest: _POSTED.decode(posted) for rest, posted in await db.run(sql, campaign)}
 
 
 async def leftover_pings(db: Session) -> list[tuple[int, int, list[PostedPing]]]:
-    """Return the pings that have outlived their rests, each rest's with its server and campaign."""
+    """Return the server, campaign id and remaining pings of each ended rest that has any up."""
     rows = await db.run(
         "SELECT guild, campaign, posted FROM ping JOIN campaign ON campaign.id = campaign "
         "WHERE posted != '[]' AND json_valid(state) AND rest IS NOT state ->> '$.rest.id'"
@@ -161,6 +163,7 @@ async def forget_ping(db: Session, campaign: int, ping: PostedPing) -> None:
 
 
 async def set_pinged(db: Session, campaign: int, rest: int, pinged: Collection[int]) -> None:
+    """Replace the stored ids of the characters who have been pinged in the rest."""
     await _set_ping_column(db, campaign, rest, "turns", as_json(sorted(pinged)))
 
 
@@ -187,7 +190,10 @@ async def withdrew_lately(db: Session, record: Record, user: int, since: int) ->
 
 
 async def asked_lately(db: Session, record: Record, user: int, since: int, event: Event) -> bool:
-    """Return whether the user has made the event's request, for its characters, after `since`."""
+    """Return whether the user asked for the same approval as in `event` after the time `since`.
+
+    The two events must have the same `request`, and be about the same characters.
+    """
     sql = f"{_RECENT_BY_USER} AND events ->> '$[0].request' = ?5 AND events -> '$[0].about' = ?6"
     request = event.request, as_json(event.about)
     return bool(await db.run(sql, record.id, record.revision, user, since, *request))

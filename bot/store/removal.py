@@ -38,7 +38,7 @@ async def reconcile_departures(db: Session, joined: Collection[int], now: int) -
 
 
 async def _hide(db: Session, where: str, value: int | str) -> None:
-    """Detach the campaigns that match `where` from their server and its channels."""
+    """Detach the matching campaigns from their server and channels, and drop their erasures."""
     chosen = f"SELECT id FROM campaign WHERE {where}"
     await db.run(f"DELETE FROM channel WHERE campaign IN ({chosen})", value)
     await db.run(f"DELETE FROM erasure WHERE campaign IN ({chosen})", value)

@@ -22,6 +22,7 @@ def read_format_number(path: Path) -> int:
 
 
 def _count_campaigns_if_valid(db: sqlite3.Connection, faults: Iterator[str]) -> int:
+    """Return how many campaigns are not hidden, or raise `StoreError` at the first of `faults`."""
     if fault := next(faults, None):
         raise StoreError(fault, RESTORE_ADVICE)
     return int(db.execute("SELECT count(*) FROM campaign WHERE guild").fetchone()[0])
@@ -59,7 +60,8 @@ def verify(path: Path, rulesets: Rulesets) -> int:
 def _begin_new_era(path: Path) -> None:
     """Give the database a new era, which makes buttons from after the backup stale.
 
-    It is random, because the same backup may be restored twice.
+    It is random, because the same backup may be restored twice. Servers that have played since
+    they removed the bot are also counted as present until now.
     """
     with database.connect_directly(path, "rw") as db:
         db.execute("BEGIN IMMEDIATE")
@@ -79,8 +81,8 @@ def restore_backup(
 ) -> tuple[int, Path | None]:
     """Replace the database, whatever state it is in, with a copy that has been through `prepare`.
 
-    Returns how many campaigns there are now, and where the old database was kept. With `anyway`,
-    the backup's campaigns need not be valid.
+    Returns how many campaigns there are now, and where any old database was kept. The copy is
+    upgraded, and a fault in it raises `StoreError`. With `anyway`, its campaigns need not be valid.
     """
     with database.sole_writer(path):
         incoming = _with_suffix(path, ".incoming")

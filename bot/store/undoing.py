@@ -123,6 +123,7 @@ def plan_rest_undo(db: sqlite3.Connection, record: Record) -> UndoPlan | None:
 
 
 def _rest_events_about(rest: Rest, ids: set[int]) -> tuple[Event, ...]:
+    """Return the rest's events whose first named character is one of these."""
     return tuple(event for event in rest.events if ids.intersection(event.about[:1]))
 
 

@@ -218,14 +218,14 @@ class MessageBuilder:
     def build_single(
         self, card: Card, stamp: Stamp, typed: Container[str] | None, on_rest_card: bool = False
     ) -> OutgoingMessage:
-        """Return one message, trimmed to fit. `Markdown` explains `typed`."""
+        """Return one message, trimmed to fit. Commands in `typed` (all, if None) stay plain."""
         page, trimmed = build_trimmed_page(card, Markdown(self.links, typed))
         pack = partial(self._tickets.pack_control, stamp, on_rest_card)
         built = views.build_views(card.controls, pack)
         return OutgoingMessage(page, built[0] if built else None, trimmed=trimmed)
 
     async def build_all(self, card: Card, reply: Reply) -> list[OutgoingMessage]:
-        """Return as many messages as the card needs."""
+        """Return as many messages as the card needs. The first has any files and pings."""
         markdown = Markdown(self.links, reply.slash_words)
         first, *more_pages = build_pages(card, markdown)
         pack = partial(self._tickets.pack_control, reply.stamp, False)

@@ -53,6 +53,7 @@ class ChannelAccess:
         self._remembered: TTLCache[int, _ChannelInfo] = TTLCache(2000, _REMEMBERED_SECONDS)
 
     def _cached_channel(self, guild: int, channel: int) -> Any:
+        """Return the channel from discord.py's cache, or None if it or its parent is not there."""
         # Not `Client.get_channel`, which searches every server in turn.
         server = self._client.get_guild(guild)
         found = server.get_channel_or_thread(channel) if server else None
@@ -65,7 +66,7 @@ class ChannelAccess:
             self._remembered[channel.id] = channel, interaction.app_permissions
 
     def _channel_and_permissions(self, guild: int, channel: int) -> _ChannelInfo:
-        """Return the channel and the bot's permissions in it. If unknown, assume all it needs."""
+        """Return the channel and the bot's permissions there: if unknown, None and all it needs."""
         if found := self._cached_channel(guild, channel):
             return found, found.permissions_for(found.guild.me)
         return self._remembered.get(channel, (None, _PERMISSIONS))
@@ -162,6 +163,7 @@ class DiscordClock:
 
 
 def error_code(error: Exception) -> int:
+    """Return Discord's own code for the error (not the HTTP status), or 0 if it has none."""
     return error.code if isinstance(error, discord.HTTPException) else 0
 
 
@@ -221,6 +223,7 @@ class Channels:
         return access.is_member(at.guild) and not access.missing_permissions(at.guild, at.channel)
 
     def may_edit(self, at: MessageRef) -> bool:
+        """Return whether the bot has a token for the message, or may post in its channel."""
         return at.id in self._tokens or self._may_post_in(at)
 
     async def wait_to_edit(self, at: MessageRef) -> None:

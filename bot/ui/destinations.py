@@ -42,7 +42,7 @@ class Destination:
         return False
 
     async def edit_pressed(self, message: OutgoingMessage) -> bool:
-        """Edit the request's message, and return whether that worked. Call this before sending."""
+        """Edit the pressed message, and return whether that worked. Call this before sending."""
         return False
 
     async def dismiss(self) -> None:
@@ -85,6 +85,7 @@ class InteractionDestination(Destination):
         self._deferring = asyncio.create_task(self._defer())
 
     async def _defer(self) -> bool:
+        """Tell Discord that the answer will come later, and return whether that worked."""
         # Ephemeral, since a public placeholder could never turn into an ephemeral refusal.
         thinking = self._interaction.message is None
         try:
@@ -97,6 +98,7 @@ class InteractionDestination(Destination):
         return True
 
     def _record_failure(self, error: Exception) -> None:
+        """Log the error, and mark the interaction as expired if it has had no response."""
         if error_code(error) == _ALREADY_ANSWERED:
             logger.warning(
                 "An interaction had been answered already. If this keeps happening, another copy "
@@ -108,6 +110,7 @@ class InteractionDestination(Destination):
 
     @property
     def _answered(self) -> bool:
+        """Return whether it is too late for a first response: one was made, or it has expired."""
         return self._expired or self._interaction.response.is_done()
 
     @property
@@ -176,7 +179,10 @@ class InteractionDestination(Destination):
     async def _post_after_ephemeral(
         self, message: OutgoingMessage, live: bool
     ) -> MessageRef | None:
-        """Post in the channel if possible: others see a follow-up as a reply to nothing."""
+        """Post in the channel, or else as a follow-up, and delete any prompt or placeholder.
+
+        The channel comes first because others see a follow-up as a reply to nothing.
+        """
         if not self._answered:
             await self._defer()
         at = await super().send_public(message)

@@ -29,7 +29,7 @@ _NOT_HERE = "I only work in a server's channels. Use this command where your gam
 
 
 def _split_off_aside(to: InteractionDestination, reply: Reply) -> list[Reply]:
-    """Return the reply and any aside, which goes first unless a pressed message is to be edited."""
+    """Return the reply and any private `aside`, which is first unless this answers a press."""
     if reply.aside is None:
         return [reply]
     aside = Reply(reply.aside, slash_words=reply.slash_words)
@@ -47,6 +47,7 @@ class InteractionHandler:
         self._closing = False
 
     async def perform(self, interaction: discord.Interaction, action: Action) -> None:
+        """Carry out the action for the interaction's sender, and send the reply."""
         await self.answer(interaction, lambda caller: self._service.perform(caller, action))
 
     async def press(self, interaction: discord.Interaction) -> None:
@@ -71,7 +72,10 @@ class InteractionHandler:
     async def answer(
         self, interaction: discord.Interaction, work: Callable[[Caller], Awaitable[Reply]]
     ) -> None:
-        """Run `work` for the interaction's sender, and present its reply or else an apology."""
+        """Run `work` for the interaction's sender, and present its reply or else an apology.
+
+        Outside a server or at shutdown, refuse instead. If the interaction has expired, do nothing.
+        """
         self._presenter.channels.access.remember_channel(interaction)
         to = InteractionDestination(self._presenter.channels, interaction)
         self._running += 1
@@ -116,7 +120,7 @@ class InteractionHandler:
         return [app_commands.Choice(name=label[:100], value=value) for value, label in found]
 
     async def drain(self) -> None:
-        """Turn new requests away, and wait for those under way."""
+        """Turn new interactions away, and wait for those under way and for their edits."""
         self._closing = True
         if self._running:
             await self._idle.wait()

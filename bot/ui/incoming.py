@@ -17,7 +17,7 @@ _Channel = discord.abc.GuildChannel | discord.Thread
 
 
 async def _check_visibility(member: discord.Member, channel_id: int) -> ChannelVisibility:
-    """Return whether the member can see a channel, and whether the bot can post there."""
+    """Return whether the member can see a channel and the bot can post. Refuse in an outage."""
     guild = member.guild
     try:
         # Archived threads are not cached, so only Discord can say that a channel is gone.

@@ -203,7 +203,7 @@ class LiveMessage:
             self._saving.start(skip_delay=True)
 
     def _finish_edit(self, version: int) -> None:
-        """Record that Discord shows this version of the content."""
+        """Record that Discord shows this version. If it is not the newest, another edit is due."""
         # Edits land in any order, so one that was overtaken may now hide a newer one.
         self._needs_edit |= version != self._version
         self._next_edit_time = time.monotonic() + self.edit_interval
@@ -251,6 +251,7 @@ class LiveMessage:
             self._start_retiring(at)
 
     async def _save_location(self) -> bool:
+        """Store where the message now is, and retire it if it is a stray. Always return True."""
         while (at := self.at) != self._saved_at:
             async with self._delivery.store.session() as db:
                 if at:

@@ -72,6 +72,7 @@ class RestCards(WeakValueDictionary[int, RestCard]):
         self._recent: TTLCache[int, RestCard] = TTLCache(2000, _KEPT_SECONDS)
 
     def _find_or_create(self, reply: Reply) -> RestCard:
+        """Return the campaign's `RestCard`, replacing any that belongs to a different rest."""
         assert reply.rest
         stamp, card = reply.stamp, self.get(reply.stamp.campaign)
         began_and_ended = not stamp.rest and reply.rest.place is Placement.NEW_REST_CARD
@@ -85,7 +86,7 @@ class RestCards(WeakValueDictionary[int, RestCard]):
         return card
 
     def set_content(self, reply: Reply, to: Destination | None = None) -> RestCard:
-        """Set the content of the reply's rest card, which may be posted at `to`. Send nothing."""
+        """Update and return the reply's rest card, which may be posted at `to`. Send nothing."""
         assert reply.rest
         card, content, stamp = self._find_or_create(reply), reply.rest.card, reply.stamp
         stays = card.at and reply.rest.place is not Placement.NEW_REST_CARD

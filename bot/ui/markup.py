@@ -105,6 +105,7 @@ def utf16_length(text: str) -> int:
 
 
 def clip(text: str, limit: int) -> str:
+    """Return the text cut to at most `limit` UTF-16 units, with an ellipsis if it was cut."""
     if utf16_length(text) <= limit:
         return text
     return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"

@@ -29,6 +29,7 @@ class _Offer:
 
 
 def offered_actions(card: Card) -> list[Offered]:
+    """Return the actions of the card's buttons that are removed once its offer is over."""
     return [button.move for button in buttons_of(card) if isinstance(button.move, Offered)]
 
 
@@ -40,6 +41,7 @@ class OpenOffers:
         self._by_campaign: TTLCache[int, dict[MessageRef, _Offer]] = TTLCache(2000, _KEPT_SECONDS)
 
     def _add_offer(self, at: MessageRef, offer: _Offer) -> None:
+        """Watch an offer, and forget the campaign's oldest if it now has too many."""
         offers = {**self._by_campaign.get(offer.stamp.campaign, {}), at: offer}
         self._by_campaign[offer.stamp.campaign] = dict(list(offers.items())[-_MAX_PER_CAMPAIGN:])
 

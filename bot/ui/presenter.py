@@ -43,7 +43,10 @@ class Presenter:
             await self.channels.send(notice.guild, notice.channel, message)
 
     async def send_answer(self, to: Destination, reply: Reply) -> None:
-        """Send the reply's direct answer to the request, without waiting for any board's edit."""
+        """Send the part of the reply that answers its command or press. `send_updates` follows.
+
+        Boards get their new content here, but no edit to one is awaited unless it was pressed.
+        """
         self.boards.set_content(*reply.changed)
         self._offers.watch_pressed(to.pressed, reply)
         # A press on a board is a chance to make an edit to it that has failed.
@@ -76,7 +79,10 @@ class Presenter:
     async def send_updates(
         self, to: Destination | None, reply: Reply, caller: Caller | None
     ) -> None:
-        """Send what else a reply changes: boards, notices, other rest cards, and pings."""
+        """Send a reply's other effects: boards, notices, rest cards, pings, offers and follow-ups.
+
+        `to` is where its answer went, or None if it had none. `caller` is None if the bot acted.
+        """
         if to:  # the request has reopened its thread, if that was archived
             for waiting in self._delivery.archived.pop(to.channel, ()):
                 waiting.start_editing(skip_delay=True)
@@ -113,6 +119,7 @@ class Presenter:
         return card
 
     async def _send_refusal(self, to: Destination, reply: Reply, card: Card) -> None:
+        """Send a refusal privately, and update or retire any stale card that was pressed."""
         refusal, *_ = await self._builder.build_all(self._with_warnings(to, reply, card), reply)
         if to.pressed and (reply.rest or reply.remove_buttons):
             await self._rest_cards.refuse_press(to, reply, refusal)
@@ -168,7 +175,7 @@ class Presenter:
     async def _answer_then_edit(
         self, to: Destination, reply: Reply, rest: RestUpdate, card: RestCard
     ) -> None:
-        """Answer a request that was not a press on the current rest card, and then edit that card.
+        """Answer anything but a press on the current rest card, and then edit that card.
 
         If the edit fails, and the table has no other way to see the outcome, post the card anew.
         """

@@ -35,7 +35,7 @@ class RestPings:
         return OutgoingMessage(text=f"{ping.text} {link}", pings=ping.who)
 
     async def send_nudge(self, to: Destination, stamp: Stamp, ping: Ping) -> None:
-        """Post a ping that a user asked for, as the answer to their request."""
+        """Post a ping that a user asked for, as the answer to them, and store where it is."""
         card = MessageRef(to.guild, *ping.at) if ping.at else None
         at = await to.send_public(self._build_message(ping, card), live=True)
         await self._record_posted(stamp, ping, at)
@@ -53,6 +53,7 @@ class RestPings:
         await self.delete_all(record.guild, record.id, over)
 
     async def _post_beside_card(self, to: Destination | None, record: Record, ping: Ping) -> None:
+        """Post and record the ping in the rest card's channel. With no card posted, do nothing."""
         card = self._cards.get(record.id)
         if card:
             await card.flush()  # which retires it, if that channel no longer plays the campaign
@@ -80,7 +81,7 @@ class RestPings:
                 await keep_trying(partial(self._delete, at, campaign, ping), "take down a ping")
 
     async def _delete(self, at: MessageRef, campaign: int, ping: PostedPing) -> bool:
-        """Return whether a ping is deleted. Its row goes last, so a restart can finish this."""
+        """Delete a ping, and return whether it is gone. Its row goes last, in case of a restart."""
         if not await self._channels.delete(at):
             return False
         async with self._store.session() as db:

@@ -48,7 +48,7 @@ def _build_select(
 
 
 def _build_groups(controls: Sequence[Row], pack: PackTicket) -> list[Sequence[Item]]:
-    """Return a select, or any number of buttons, for each row of the card."""
+    """Return a select or a list of buttons for each row. An overlong menu becomes buttons."""
     groups: list[Sequence[Item]] = []
     tickets = set()
     for row in controls:
@@ -128,6 +128,7 @@ def read_component(interaction: discord.Interaction) -> tuple[str, list[str] | N
 
 
 def _build_input(field: Field, id: str, value: str | None) -> ui.Item[Any]:
+    """Return a field's upload, text box or select, showing `value` (picks joined by commas)."""
     if field.file:
         return ui.FileUpload(custom_id=id)
     if not field.options:
@@ -159,7 +160,7 @@ def build_modal(form: Form, ticket: str) -> ui.Modal:
 
 
 def read_modal(interaction: discord.Interaction) -> tuple[str, list[str] | None]:
-    """Return a submitted modal's ticket, and its answers."""
+    """Return a submitted modal's ticket, and each field's answer, with commas between picks."""
     data: Any = interaction.data
     boxes = (row["component"] for row in data["components"])
     answers = [box.get("value") or ",".join(box.get("values") or ()) for box in boxes]

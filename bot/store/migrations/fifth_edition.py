@@ -88,6 +88,7 @@ class _OldRules(Struct, frozen=True):
 
 @budget.cached(16)  # it is asked of every state in a history
 def _read_old_rules(preset: str, settings: tuple[tuple[str, str], ...], text: str) -> _OldRules:
+    """Return how format 4 affects the rules file `text`: not at all, if the file is unreadable."""
     budget.spend(len(text))
     try:
         own = replace(parse_layer_strictly(text), settings=dict(settings))
@@ -128,7 +129,10 @@ def _with_old_rations(sheet: Sheet) -> Sheet:
 
 
 def upgrade_ready_made_rules(preset: str, campaign: Campaign5e) -> Campaign5e:
-    """Return the campaign under today's ready-made rules, unless its own depend on the old ones."""
+    """Return the campaign under today's ready-made rules, unless its own depend on the old ones.
+
+    An approved rest keeps the old rules, and companions keep their rations.
+    """
     rules = _old_rules_of(preset, campaign)
     campaign = replace(
         campaign,
@@ -187,6 +191,7 @@ class _OldCampaign(Struct):
 
 
 def _has_checks(preset: str, version: int, old: _OldCampaign) -> bool:
+    """Return whether the campaign's upgraded rules are valid and have Medicine checks in rests."""
     bare: Campaign5e = Campaign(0, settings=old.settings, house_rules=old.house_rules)
     if version <= 3:
         bare = upgrade_ready_made_rules(preset, bare)
@@ -195,16 +200,19 @@ def _has_checks(preset: str, version: int, old: _OldCampaign) -> bool:
 
 
 def _upgrade_order(name: str, has_checks: bool, was: str) -> dict[str, str]:
+    """Return what the standing order `name`, once set to `was`, becomes: {} for the default."""
     if was == "suggested" and has_checks:  # under other rules, it counted as the default
         return {name: _FOR_SUGGESTED[name]}
     return {} if was in _GONE_ORDERS else {name: was}
 
 
 def _removed(names: Iterable[str]) -> Changes:
+    """Return the changes that drop the fields with these names."""
     return dict.fromkeys(names, lambda _: {})
 
 
 def json_changes(preset: str, version: int, state: Raw) -> tuple[Changes, list[str]]:
+    """Return how to rewrite a campaign's JSON for today's types, and what to tell its GM."""
     old = msgspec.json.decode(state, type=_OldCampaign)
     has_checks = _has_checks(preset, version, old)
     orders = {name: partial(_upgrade_order, name, has_checks) for name in _FOR_SUGGESTED}

@@ -38,13 +38,17 @@ def _newest_rowid(db: sqlite3.Connection, campaign: int, headline: str) -> int:
 
 
 def _clock_at(db: sqlite3.Connection, campaign: int, rowid: int) -> int | None:
+    """Return the campaign's game time as of that journal row, or None if it had no entry yet."""
     sql = "SELECT clock FROM journal WHERE campaign = ? AND rowid <= ? ORDER BY seq DESC LIMIT 1"
     row = db.execute(sql, (campaign, rowid)).fetchone()
     return row[0] if row else None
 
 
 def _find_source(db: sqlite3.Connection, split: int, began: int) -> int | None:
-    """Return the campaign that the characters came from: the same move wrote its entry next."""
+    """Return the id of the campaign that the split's characters came from, if that is clear.
+
+    `began` is the rowid of the entry that made the split. The same move wrote the source's next.
+    """
     row = db.execute(
         "SELECT next.campaign FROM journal AS first, "
         "(SELECT * FROM journal WHERE rowid > ?2 AND campaign != ?1 ORDER BY rowid LIMIT 1) next "
@@ -86,7 +90,10 @@ def _find_parent(
 def _merge_gms_and_blocks(
     db: sqlite3.Connection, parent: Record, splits: Sequence[Record], began: Mapping[int, int]
 ) -> None:
-    """Give a campaign and its splits one list of each. A block or a GM's removal in any holds."""
+    """Store the splits' origin, and give them and `parent` the same GMs and blocked users.
+
+    A block or a GM's removal in any of them holds, and blocked users' characters are benched.
+    """
     gms = parent.gms
     for split in splits:
         if _newest_rowid(db, split.id, _GM_REMOVED) > began[split.id]:

@@ -44,7 +44,7 @@ def json_changes(ruleset: Ruleset, version: int, state: Raw) -> tuple[Changes, l
 
 @lru_cache(4)  # every state in a history is asked about, and most have the same names
 def _new_names(names: tuple[tuple[int, str], ...]) -> dict[int, str]:
-    """Return a name such as "party (#12)" for each character whose own name cannot be typed."""
+    """Return a name such as "party (#12)", by id, for each unusable or look-alike name."""
     new_names, taken = {}, dict[str, str]()
     # Of two names that look alike, the one with nothing hidden in it keeps its spelling.
     for id, name in sorted(names, key=lambda pair: len(pair[1])):
@@ -100,13 +100,14 @@ def restore_format_1(ruleset: Ruleset, campaign: Campaign, image: Raw) -> Campai
 
 
 def upgrade_format_1_entry(entry: Entry, before: Campaign, after: Campaign) -> Entry:
-    """Return the entry with an image made of edits. A private choice alone is no step of undo."""
+    """Return the entry with a before-image made of edits, or none if undo would change nothing."""
     image = history.make_image(after, before)
     image = NO_IMAGE if image == NO_EDITS else image
     return replace(entry, before=image, rest_step=before.rest != after.rest)
 
 
 def _upgrade_format_1_journal(db: sqlite3.Connection, record: Record) -> None:
+    """Rewrite the before-images as edits. From a damaged one back, leave them unreadable."""
     sql = "UPDATE journal SET before = ?, rest_step = ? WHERE campaign = ? AND seq = ?"
     entries = journal.newest_first(db, record.id, record.revision)
     done = record.revision + 1
@@ -153,7 +154,7 @@ def _upgrade_redo_images(db: sqlite3.Connection, record: Record, upgrade: Upgrad
 
 
 def _upgrade_states(db: sqlite3.Connection, record: Record, version: int) -> None:
-    """Apply `upgrade_state` to a campaign, and to every state that undo or Redo can reach."""
+    """Upgrade a campaign and each state that undo or Redo can reach, and store its GM's news."""
     upgrade = partial(upgrade_state, record.ruleset, version)
     for start, entries in erasure.history_segments(db, record):
         _upgrade_images(db, start, entries, upgrade)
