@@ -81,7 +81,10 @@ class Eraser(Struct, frozen=True):
 
         headline, lines = hide(event.headline), tuple(map(hide, event.lines))
         about, names_left = tuple(others), tuple(others.values())
-        return replace(event, headline=headline, lines=lines, about=about, names=names_left)
+        event = replace(event, headline=headline, lines=lines, about=about, names=names_left)
+        # Secret lines concern the first character, and would otherwise pass to the next.
+        is_subject_kept = next(iter(named)) in others
+        return replace(event, secret=tuple(map(hide, event.secret)) if is_subject_kept else ())
 
     def _scrub_rest(self, rest: Rest | None) -> Rest | None:
         if rest is None:

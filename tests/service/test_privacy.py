@@ -123,6 +123,12 @@ def test_only_whole_names_are_replaced(gone, kept, text, left):
     assert Eraser(9, {1}).scrub_events(events) == (Event(left, (left,), (2,), names=(kept,)),)
 
 
+def test_secret_lines_go_with_their_subject_and_otherwise_lose_the_name():
+    event = Event("Mira treats Al", about=(1, 2), names=("Al", "Mira"), secret=("Mira: 2 saves",))
+    assert Eraser(9, {1}).scrub_events([event])[0].secret == ()
+    assert Eraser(9, {2}).scrub_events([event])[0].secret == ("(erased): 2 saves",)
+
+
 def test_an_event_about_them_alone_goes_and_so_does_one_that_does_not_give_their_name():
     others = Event("Mira rests", about=(2,))
     events = [Event("Al rests", about=(1,), names=("Al",)), Event("Al and Mira", about=(1, 2))]
