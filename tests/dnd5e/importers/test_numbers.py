@@ -3,6 +3,7 @@
 import pytest
 
 from bot.engine.refusal import Refusal
+from bot.games.dnd5e.importers.features import add_up
 from tests.support.character_files import (
     beyond,
     beyond_item,
@@ -169,3 +170,16 @@ def test_with_no_hp_recorded_the_average_is_the_only_reading():
 def test_an_absurd_actor_is_refused(file):
     with pytest.raises(Refusal, match="again"):
         reading_of(file)
+
+
+def test_a_kit_of_which_none_is_left_takes_no_uses_from_another():
+    def kit(id, quantity, used):
+        uses = {"quantity": quantity, "limitedUse": {"maxUses": 10, "numberUsed": used}}
+        return beyond_item(id, "Healer's Kit") | uses
+
+    assert reading_of(beyond(inventory=[kit(1, 0, 7), kit(2, 1, 2)])).form[4] == "8"
+
+
+def test_the_working_of_a_long_sum_adds_up():
+    working = add_up([("base", 1), *[("ring", 0)] * 5, *[("cloak", 1)] * 15]).working
+    assert working.count("(cloak)") == 12 and working.endswith("+ 3 (others) = 16")

@@ -295,7 +295,7 @@ def _count_kit_uses(character: BeyondCharacter) -> int:
         if not each:
             each = KIT_USES
             character.notes.append(f"The file does not record kit uses: {each} a kit is assumed.")
-        uses += item["quantity"].as_int(1) * each - item["limitedUse.numberUsed"].as_int()
+        uses += max(0, item["quantity"].as_int(1) * each - item["limitedUse.numberUsed"].as_int())
     return uses
 
 

@@ -164,5 +164,7 @@ def add_up(terms: Sequence[tuple[str, int]]) -> Calculation:
     (first, start), *others = terms
     total = sum(value for _, value in terms)
     working = f"{signed(start).removeprefix('+')} ({first})"
-    working += "".join(f"{plus(value)} ({label})" for label, value in others[:12] if value)
+    others = [(label, value) for label, value in others if value]
+    others[12:] = [("others", sum(value for _, value in others[12:]))]
+    working += "".join(f"{plus(value)} ({label})" for label, value in others if value)
     return Calculation(total, f"{working} = {signed(total).removeprefix('+')}")
