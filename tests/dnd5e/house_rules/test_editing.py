@@ -161,3 +161,9 @@ async def test_a_button_takes_a_file(world):
     preview = await t.refused(t._step(t.gm.submit_modal(form.result, file), ()), "these rules?")
     await t.press(t.gm, preview, "Confirm")
     assert t.state.settings == {"potions": "max"}
+
+
+async def test_making_a_built_in_kind_like_the_usual_resets_nothing_else(world):
+    t = await play_by(world, "[rests.long]\nhp = 5")
+    await t.refused(t.do(t.gm, "houserules", name="long.like", value="usual"))
+    assert "hp" in t.state.house_rules

@@ -82,7 +82,7 @@ def set_field(rules: RulesEditor, key: str, field: str, typed: str | None) -> Ca
     else:
         key = read_display_name("a kind of rest", key, rules.turn.game.kinds_of_rest())
     if typed is not None and as_key(typed) == USUAL:
-        if field == "like" and key in rules.custom.rests:
+        if field == "like" and "like" in rules.custom.rests.get(key, {}):
             rules.turn.require_gm("change a house rule")
             return remove(rules, key)
         return _change_and_show_kind(rules, _with_field(rules.custom, key, field, typed), key)
