@@ -60,6 +60,16 @@ async def test_b8_only_a_long_rest_that_restores_ends_drain(plain):
     assert (plain["Bran"].hp, plain["Bran"].drained) == (44, 0)
 
 
+@pytest.mark.parametrize("skips", [False, True])
+async def test_b8_drain_lasts_until_the_rest_heals_so_the_end_of_aid_still_costs_hp(world, skips):
+    table = await start(world, "revisited")
+    await hurt(table, "Bran", 10, kind="drain")
+    await table.do(table.bob, "heal", patient="Bran", method="aid", amount="10")
+    await table.adjust("Bran", d10=0)
+    await (table.do(table.gm, "time skip", days=1) if skips else table.rest("long"))
+    assert (table["Bran"].hp, table["Bran"].drained) == (34 + 3, 0)
+
+
 async def test_b8_the_gm_confirms_a_death_at_the_end_of_aid(table):
     await table.do(table.bob, "heal", patient="Bran", method="aid")
     await hurt(table, "Bran", 45, kind="drain")

@@ -104,7 +104,7 @@ def character_lines(game: Game, view: RestView) -> list[Line]:
         character = campaign.characters[id]
         aside = "away" if character.away else "" if id in rest.members else "left out"
         status = view.statuses.get(id, MemberStatus())
-        story = [part for part in stories[id] if part.headline not in shared_rules]
+        story = [part for part in stories[id] if id not in shared_rules.get(part.headline, ())]
         only_helps = id not in parts and status.press in plan_actions
         to_act = status.awaited and not only_helps
         if not (story or aside or to_act) and _is_well_and_unchanged(game, before, character.sheet):

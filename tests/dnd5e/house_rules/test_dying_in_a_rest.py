@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.fifth_edition import clock, play_by
+from tests.support.table import BRAN
 
 COLD = '[[rules]]\nwhen = "dawn"\nhp = -3\n'
 WARNING = "Mira: could start dying"
@@ -221,6 +222,63 @@ async def test_real_dice_at_dawn_are_marked_for_each_character(world):
     await t.submit(t.gm, await t.press(t.gm, t.card, "Approve"), "15", "18")
     assert t.card_text.count("passed (entered)") == 2
     assert (await t.press(t.gm, t.card, "Details")).text.count("entered from the table") == 2
+
+
+@pytest.mark.parametrize("days", [7, 8, 13])
+async def test_a_skip_gives_a_rest_of_a_week_only_after_a_week(world, days):
+    t = await table_at(world, f'rest_length = "gritty"\n{COLD}', "12:00")
+    await t.adjust("Mira", hp=15, d8=0)
+    await t.insist(t.gm, t.do(t.gm, "time skip", days=days))
+    assert (clock(t), t["Mira"].dying) == ("Day 6, 06:00", True)  # the fifth dawn
+
+
+@pytest.mark.parametrize("way", ["time advance", "time skip", "rest"])
+async def test_time_stops_when_a_rule_for_waking_leaves_someone_dying(world, way):
+    t = await table_at(world, '[[rules]]\nwhen = "wakes"\nhp = -1', "12:00")
+    await t.adjust("Mira", [2], state="stable")
+    if way == "rest":
+        await t.rest("long")
+    else:
+        length = {"days": 3} if way == "time skip" else {"duration": "3d"}
+        await t.insist(t.gm, t.do(t.gm, way, **length))
+    assert (clock(t), t["Mira"].dying, t["Bran"].hp) == ("Day 1, 14:00", True, 20)
+
+
+async def test_a_skip_promises_no_dice_from_days_that_it_did_not_keep(world):
+    t = await play_by(world, '[[rules]]\nwhen = "rest"\nhp = -40', "revisited")
+    world.dice.unload()
+    seen = await t.insist(t.gm, t.do(t.gm, "time skip", days=3))
+    assert (clock(t), t["Bran"].dice_spent) == ("Day 2, 08:00", 0)
+    assert seen.text.endswith("1 long rest, with no treatment.")
+
+
+async def test_a_rule_that_several_share_is_also_told_of_one_whom_it_kills(world):
+    t = await play_by(world, 'use = ["rations", "water"]')
+    await t.create(t.cy, "Odo", *BRAN)
+    await t.adjust("party", rations=0, water=0)
+    await t.adjust("Bran", exhaustion=4)
+    await t.do(t.gm, "rest", kind="long")
+    await t.press(t.gm, await t.press(t.gm, t.card, "Approve"), "Confirm")
+    assert t["Bran"].dead and t.card_text.count("Hunger: Exhaustion +1") == 2
+
+
+@pytest.mark.parametrize(("began", "wakes_with"), [(50, 44 - 8), (44, 44 - 8), (40, 40 - 8)])
+async def test_a_correction_gives_back_no_hp_that_went_with_aid(world, began, wakes_with):
+    t = await play_by(world, '[[rules]]\nwhen = "dawn"\nhp = -8', "revisited")
+    await t.do(t.gm, "heal", patient="Bran", amount="10 aid")
+    await t.rest("long")
+    await t.do(t.ann, "hp", value=str(began))
+    assert t["Bran"].hp == wakes_with + 3  # R16: sleep
+
+
+@pytest.mark.parametrize(("began", "now"), [(30, 22 - 8), (20, 20 - 8)])
+async def test_nor_any_that_went_as_a_rule_halved_the_maximum(world, began, now):
+    dawn = '[[rules]]\nwhen = "dawn"\n'
+    rules = f'edition = "2014"\nuse = ["safe-havens"]\n{dawn}exhaustion = 4\n{dawn}hp = -8'
+    t = await play_by(world, rules)
+    await t.rest("camp")
+    await t.do(t.ann, "hp", value=str(began))
+    assert t["Bran"].hp == now
 
 
 async def test_a_camp_stops_too(world):

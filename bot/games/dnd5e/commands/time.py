@@ -1,7 +1,7 @@
 """/time advance and /time skip: moving the clock, with a warning first if it would do harm."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 
@@ -87,21 +87,23 @@ def _ask_about_sleep(turn: Turn5e, action: Advance, minutes: int) -> None:
 def _simulate_awake(
     turn: Turn5e, minutes: int, dice: Dice | None = None, watch: SheetObserver = lambda *_: None
 ) -> dict[int, days.TimelineResult]:
-    """Return what staying awake would do to each character in play, until any is dying at a dawn.
+    """Return what staying awake would do to each character in play, until any is dying.
 
     No sheet is stored. `dice` replace the turn's, for a trial. `watch` is given each sheet at each
-    dawn and at the end.
+    dawn or waking, and at the end.
     """
     lives, campaign = {}, turn.campaign
+    wakings = days.wakings((c.sheet for c in campaign.present), campaign.clock, turn.house)
+    times = days.pauses(campaign.clock, minutes, wakings)
     for character in campaign.present:
         scene = consequences.scene_for(turn, character)
-        scene = replace(scene, dice=dice or scene.dice)
+        scene = replace(scene, dice=dice or scene.dice, wakings=wakings)
         lives[character.id] = hours.waking_hours(campaign, character, minutes, minutes, scene)
 
-    def stops_at(dawn: days.Dawn) -> bool:
-        for id, sheet in dawn.after.items():
-            watch(id, days.dawns(campaign.clock, minutes)[dawn.number], sheet)
-        return dawn.leaves_someone_dying()
+    def stops_at(pause: days.Pause) -> bool:
+        for id, sheet in pause.after.items():
+            watch(id, times[pause.number], sheet)
+        return pause.leaves_someone_dying()
 
     lived = days.run_timelines(lives, turn.house, stops_at)
     for id, each in lived.items():
@@ -257,13 +259,14 @@ def _record_downtime(turn: Turn5e, character: Character5e, result: Downtime) -> 
         working[_NIGHTS_LOGGED:] = [f"And so on, for {more}"]
     working += (mended := hours.healed_since(before, result.sheet))
     changed = bool(mended) or values[0] != values[1]
-    headline = f"Time passes for {character.name}" if before.dead else f"{character.name} recovers"
+    recovers = not (before.dead or result.sheet.dying)
+    headline = f"{character.name} recovers" if recovers else f"Time passes for {character.name}"
     cause = consequences.Cause(headline if changed else "", working)
     consequences.record(turn.house, turn, character, result.sheet, result.fired, cause)
     return changed or bool(result.fired)
 
 
-def _skip_footer(turn: Turn5e, results: Iterable[Downtime], runs_rules: bool) -> str:
+def _skip_footer(turn: Turn5e, results: Collection[Downtime], runs_rules: bool) -> str:
     kinds = max((each.rests for each in results), key=len, default=[])
     if not kinds:
         return ""
@@ -275,7 +278,8 @@ def _skip_footer(turn: Turn5e, results: Iterable[Downtime], runs_rules: bool) ->
     rests = join_and(counts)
     if any(kind.has_checks for kind in kinds):
         rests += ", with no treatment"
-    notes = ["/log has the dice."] if any(event.rolls for event in turn.events) else []
+    rules_rolled = any(fired.save or fired.rolls for each in results for fired in each.fired)
+    notes = ["/log has the dice."] if rules_rolled or any(each.spent for each in results) else []
     timed = (rule.when.startswith(("dawn", "rest", "wakes")) for rule in turn.house.rules)
     if not runs_rules and (turn.house.supplies or any(timed)):
         notes.append("House rules were not run, as the rules option said.")

@@ -52,7 +52,7 @@ def _explain_blow(blow: DamageResult, house: HouseRules) -> list[str]:
             so_far = f": {format_failures(blow.sheet, house)}" if is_shown else "."
             return [f"Damage at 0 HP is a failed death save{so_far}"]
         case "last failure":
-            return [f"That is a {roll_text.ORDINALS[house.saves_to_die - 1]} failed death save."]
+            return [f"That is the {roll_text.ORDINALS[house.saves_to_die - 1]} failed death save."]
         case "killed outright":
             least = wording.describe_amount(house.instant_death, house.counters)
             killed = "Enough to kill" if house.has_rule_for("would-die") else "Killed"
@@ -136,7 +136,7 @@ def _describe_save(save: DeathSaveResult, house: HouseRules) -> tuple[str, list[
             return "wakes", ["A natural 20 gives 1 HP."]
         case "stable":
             ordinal = roll_text.ORDINALS[house.saves_to_live - 1]
-            return "is stable", [f"That is a {ordinal} success."]
+            return "is stable", [f"That is the {ordinal} success."]
         case "periapt":
             return "is stable", ["Periapt: stable with no roll."]
         case "dies":

@@ -63,6 +63,19 @@ class _Corrected(Struct, frozen=True):
     over_max: int
 
 
+def _corrected_waking(woke: Sheet, old: Sheet, new: Sheet, house: HouseRules) -> Sheet:
+    """Return the sheet `woke`, had the rest's hours without house rules given `new` and not `old`.
+
+    HP that a maximum cut off in those hours make up for a lower start, but never come back.
+    """
+    cut_by_rules = max(0, (woke.over_max or 0) - (old.over_max or 0))
+    absorbed = max(new.hp - old.hp, -cut_by_rules) if cut_by_rules else 0
+    over_max = (new.over_max or 0) + cut_by_rules + absorbed
+    old, new = replace(old, hp=old.hp + absorbed, over_max=0), replace(new, over_max=0)
+    sheet = recovery.with_difference(replace(woke, over_max=0), old, new, house)
+    return replace(sheet, over_max=over_max + (sheet.over_max or 0))
+
+
 def _compute_correction(
     rest: OpenRest, character: Character5e, correction: Correction[Sheet], dice: Dice
 ) -> _Corrected:
@@ -98,9 +111,7 @@ def _compute_correction(
 
     old_hours, new_hours = replay_hours(old, progress.restores), replay_hours(new, restores)
     woke = _with_later_edits(sleep.on_waking, now, house)
-    on_waking = recovery.with_difference(
-        woke, old_hours.passed.sheet, new_hours.passed.sheet, house
-    )
+    on_waking = _corrected_waking(woke, old_hours.passed.sheet, new_hours.passed.sheet, house)
     old_sleep = replay_benefits(old_hours, woke, old, progress.restores)
     new_sleep = replay_benefits(new_hours, on_waking, new, restores)
     over_max = (now.over_max or 0) + sleep.over_max

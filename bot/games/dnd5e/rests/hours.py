@@ -206,18 +206,19 @@ def _simulate_rest_hours(
 ) -> dict[int, TimelineResult]:
     """Return what a rest's hours would do to each character, if it benefits the `restored` ids.
 
-    For those in play, the hours stop at a dawn that leaves one of them dying.
+    For those in play, the hours stop when a rule leaves one of them dying.
     """
     lives, sleepers, length = {}, {c.id for c in rest.sleepers}, rest.length
+    wakings = days.wakings((c.sheet for c in rest.campaign.present), rest.asked.now, rest.house)
     for c in sorted(rest.campaign.characters.values(), key=lambda c: c.id in sleepers):
-        scene = Scene(rest.house, dice[c.id], rest.asked.now)
+        scene = Scene(rest.house, dice[c.id], rest.asked.now, wakings=wakings)
         if c.id in sleepers:
             sheet, restores = replace(c.sheet, over_max=0), c.id in restored
             in_bed = recovery.begin_rest(sheet, rest.asked_for(c), length, restores, rest.house)
             lives[c.id] = days.pass_time(in_bed, length, 0, scene)
         else:
             lives[c.id] = waking_hours(rest.campaign, c, length, rest.asked.least_length, scene)
-    return days.run_timelines(lives, rest.house, days.Dawn.leaves_someone_dying)
+    return days.run_timelines(lives, rest.house, days.Pause.leaves_someone_dying)
 
 
 def _recount_rest(

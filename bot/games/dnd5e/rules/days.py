@@ -1,11 +1,11 @@
 """Passing game time for a party: the hours, each dawn's meal, and the house rules at dawn.
 
-Each character's time is a generator, which pauses at every dawn that matters. The party's
-generators are stepped side by side, so that they can share a meal. Rests and /time both use this.
+Each character's time is a generator, which pauses wherever a rule may act. The party's generators
+are stepped side by side, so that they can share a meal and stop together. Rests and /time use this.
 """
 
 from collections import Counter
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -23,8 +23,8 @@ from bot.games.dnd5e.rules.time import DAWN, HoursPassed, minutes_until
 
 T = TypeVar("T")
 
-# One character's passage of time. At each dawn it yields the sheet and is sent the meal. It then
-# yields the sheet after the dawn's rules, and is sent whether to stop there.
+# One character's passage of time. At each pause it yields the sheet and is sent a meal. It then
+# yields the sheet after any dawn's rules, and is sent whether to stop there.
 Timeline = Generator[Sheet, Any, T]
 
 
@@ -37,8 +37,8 @@ class TimelineResult(Struct, frozen=True):
     meals: Sequence[Meal] = ()
 
 
-class Dawn(Struct, frozen=True):
-    """The party's sheets at one dawn, numbered from 0: before the meal, and after the rules."""
+class Pause(Struct, frozen=True):
+    """The party's sheets at one of the `pauses`, from 0: before any meal, and after the rules."""
 
     number: int
     before: Mapping[int, Sheet]
@@ -51,6 +51,18 @@ class Dawn(Struct, frozen=True):
 def dawns(start: int, minutes: int) -> range:
     """Return each 06:00 after the start, up to and including the end."""
     return range(start + minutes_until(start, DAWN), start + minutes + 1, DAY)
+
+
+def wakings(sheets: Iterable[Sheet], now: int, house: HouseRules) -> tuple[int, ...]:
+    """Return the times at which stable characters will wake, if a house rule acts on that."""
+    if not house.has_rule_for("wakes"):
+        return ()
+    return tuple(now + sheet.wakes_in for sheet in sheets if sheet.wakes_in)
+
+
+def pauses(start: int, minutes: int, wakings: Iterable[int]) -> list[int]:
+    """Return each dawn and each of the `wakings` in the minutes after `start`, in order."""
+    return sorted({*dawns(start, minutes), *(at for at in wakings if 0 < at - start <= minutes)})
 
 
 def _combine_passed(earlier: HoursPassed, later: HoursPassed, sheet: Sheet) -> HoursPassed:
@@ -77,10 +89,11 @@ def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timel
     The first `awake_for` minutes count on the exhaustion clock.
     """
     house, start, end = scene.house, scene.now, scene.now + minutes
-    dawns_matter = house.supplies or (not sheet.dead and house.has_rule_for("dawn"))
-    mornings = dawns(start, minutes) if scene.runs_rules and dawns_matter else range(0)
+    rules_act = not sheet.dead and (scene.wakings or house.has_rule_for("dawn"))
+    must_pause = scene.runs_rules and (house.supplies or rules_act)
+    stops = pauses(start, minutes, scene.wakings) if must_pause else []
     passed, fired, meals, now = HoursPassed(sheet), list[RuleResult](), list[Meal](), start
-    for stop in dict.fromkeys([*mornings, end]):
+    for number, stop in enumerate(dict.fromkeys([*stops, end])):
         budget.spend(40)
         awake = max(0, min(stop, start + awake_for) - now)
         step = sleeplessness.stay_awake(passed.sheet, stop - now, awake, house)
@@ -88,15 +101,16 @@ def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timel
         changes = events.events_between(passed.sheet, step.sheet)
         after, on_waking = events.run_event_rules(step.sheet, changes, then)
         fired += on_waking
-        if stop in mornings:
-            meal = yield after
+        is_pause = number < len(stops)
+        meal = (yield after) if is_pause else None
+        if meal is not None and stop % DAY == DAWN:
             meals.append(meal)
             after = supplies.eat(after, meal, house)
             for happened in ([f"without:{name}" for name in meal.without], ["dawn"]):
                 after, by_rules = events.run_event_rules(after, Counter(happened), then)
                 fired += by_rules
         passed = _combine_passed(passed, step, after)
-        if stop in mornings and (yield after):
+        if is_pause and (yield after):
             break
     return TimelineResult(passed, now - start, fired, meals)
 
@@ -104,9 +118,9 @@ def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timel
 def run_timelines(
     timelines: Mapping[int, Timeline[T]],
     house: HouseRules,
-    stops: Callable[[Dawn], bool] = lambda dawn: False,
+    stops: Callable[[Pause], bool] = lambda pause: False,
 ) -> dict[int, T]:
-    """Run each character's timeline, sharing meals. End early at a dawn if `stops` says so."""
+    """Run each character's timeline, sharing meals. End early at a pause if `stops` says so."""
     ended: dict[int, T] = {}
 
     def resume(answers: Mapping[int, Any]) -> dict[int, Sheet]:
@@ -121,6 +135,6 @@ def run_timelines(
     party, number = resume(dict.fromkeys(timelines)), 0
     while party:
         meals = supplies.share_meal(party, house)
-        dawn = Dawn(number, party, resume(meals))
-        party, number = resume(dict.fromkeys(party, stops(dawn))), number + 1
+        pause = Pause(number, party, resume(meals))
+        party, number = resume(dict.fromkeys(party, stops(pause))), number + 1
     return {id: ended[id] for id in timelines}

@@ -1,6 +1,7 @@
 """Downtime for /time skip: days in which the party does nothing but rest and recover."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -133,13 +134,16 @@ def _downtime_timeline(
     long = any(kind.is_long for kind in rests)
     day_by_day = scene.runs_rules and bool(house.rules or house.supplies)
     if not (day_by_day and rests):
-        sheet = replace(sheet, drained=0) if long else sheet
         lived = yield from days.pass_time(sheet, stop - start, 0, scene)
         sheet = lived.passed.sheet
         result.fired.extend(lived.fired)
+    # The time is shared among the rests, by the days that each takes.
+    shares = [0, *accumulate(max(DAY, kind.length) for kind in rests)]
     for night, kind in enumerate(rests, 1):
         budget.spend(60)
-        begins, planned_end = (start + n * minutes // len(rests) for n in (night - 1, night))
+        begins, planned_end = (
+            start + shares[n] * minutes // shares[-1] for n in (night - 1, night)
+        )
         ends = min(planned_end, stop)
         length, evening = ends - begins, replace(scene, now=begins)
         is_whole = ends == planned_end or length >= rest_length.minutes_needed(sheet, kind)
@@ -185,23 +189,28 @@ def play_downtime(
     """Play a party's downtime, and return each result by id. Raise `WouldDie` on a death.
 
     The rests are those of `minutes` in all, but nothing is played after the time `stop`.
-    `watch` is shown each sheet after each rest, and at each dawn that is played.
+    `watch` is shown each sheet after each rest, and at each dawn or waking that is played.
     """
     if not party:
         return {}
     scene = next(iter(party.values()))[1]
-    times = days.dawns(scene.now, minutes)
+    wakings = days.wakings((sheet for sheet, _ in party.values()), scene.now, scene.house)
+    times = days.pauses(scene.now, minutes, wakings)
     timelines = {
-        id: _downtime_timeline(id, sheet, kind, minutes, stop, theirs, watch)
+        id: _downtime_timeline(
+            id, sheet, kind, minutes, stop, replace(theirs, wakings=wakings), watch
+        )
         for id, (sheet, theirs) in party.items()
     }
 
-    def raise_on_death(dawn: days.Dawn) -> bool:
+    def raise_on_death(pause: days.Pause) -> bool:
         """Show each sheet to `watch`, and raise `WouldDie` if any has died. Otherwise go on."""
-        for id, sheet in dawn.after.items():
-            watch(id, times[dawn.number], sheet)
-        if dead := [id for id, now in dawn.after.items() if now.dead and not dawn.before[id].dead]:
-            raise WouldDie(times[dawn.number], dead)
+        for id, sheet in pause.after.items():
+            watch(id, times[pause.number], sheet)
+        if dead := [
+            id for id, now in pause.after.items() if now.dead and not pause.before[id].dead
+        ]:
+            raise WouldDie(times[pause.number], dead)
         return False
 
     return days.run_timelines(timelines, scene.house, raise_on_death)

@@ -24,6 +24,7 @@ class Scene(Struct, frozen=True):
     damage: int = 0
     hp_before: int = 0
     runs_rules: bool = True  # False for a benched character, and in downtime if the GM says so
+    wakings: tuple[int, ...] = ()  # the times at which a party's hours pause for `wakes` rules
     built_ins_first: bool = False  # built-in names take precedence over counters
     missed_supply: str = ""  # the supply that a `without` rule is about
     over: int = 0  # damage past 0 HP

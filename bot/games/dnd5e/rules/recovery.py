@@ -35,7 +35,7 @@ def begin_rest(
 ) -> Sheet:
     """Count the rest and reset its clocks. If it `restores`, recharge traits.
 
-    A long rest that restores also ends temporary HP (B1) and life drain (B8).
+    B1: a long rest that restores ends temporary HP here, so any that a dawn's rule gives will last.
     """
     kind, end = asked.kind, asked.now + minutes
     sheet = limits.count_rest(sheet, asked.now, kind, restores, house)
@@ -49,7 +49,7 @@ def begin_rest(
     if restores:
         sheet = replace(sheet, had_healer_feat=False)
     if restores and kind.is_long:
-        sheet = replace(sheet, temp=0, drained=0, relentless_used=False, long_rest_ended=end)
+        sheet = replace(sheet, temp=0, relentless_used=False, long_rest_ended=end)
     return sheet
 
 
@@ -74,9 +74,11 @@ def _sheet_for_formulas(sheet: Sheet, kind: RestKind, at_bedtime: Sheet) -> Shee
 def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> RestBenefits:
     """Lift exhaustion unless hungry (W5, R5), mend injuries, heal, and return early Hit Dice.
 
-    Every formula is evaluated before any is applied. If the healing wakes the character, the house
-    rules for waking run. For `at_bedtime`, see `_sheet_for_formulas`.
+    A long rest first ends life drain (B8). Every formula is evaluated before any is applied. If the
+    healing wakes the character, the rules for waking run. `_sheet_for_formulas` has `at_bedtime`.
     """
+    if kind.is_long and sheet.drained:
+        sheet = replace(sheet, drained=0)
     house, seen = scene.house, _sheet_for_formulas(sheet, kind, at_bedtime)
     lifted = max(0, scene.evaluate(kind.exhaustion_lifted, seen, "Exhaustion lifted"))
     if sheet.without:

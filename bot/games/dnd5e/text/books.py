@@ -109,7 +109,7 @@ _KIT_DEPENDENCY = ruling(
     "The Healer feat's kit use counts.", {"kit_dependency": "on", "kits": "on"},
 )  # fmt: skip
 _PASSING_TIME = (
-    ruling("Time cannot pass while any character in play is dying. A rest stops at a dawn that "
+    ruling("Time cannot pass while any character in play is dying. A rest stops when a house rule "
            "leaves someone dying, and counts only for those who have had a whole rest by then."),
     ruling("/time skip plays as many long rests as fit, up to 365, and a short rest on each day "
            "left over. Nobody is treated, and no kit is needed. Hurt characters spend Hit Dice in "
