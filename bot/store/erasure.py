@@ -67,7 +67,7 @@ class Eraser(Struct, frozen=True):
         return tuple(kept)
 
     def _hide_names(self, event: Event) -> Event:
-        """Return the event with a placeholder for each erased character's name."""
+        """Mask and unlist erased characters. Drop the secret lines if the first is erased."""
         named = dict(zip(event.about, event.names, strict=True))
         others = {id: name for id, name in named.items() if id not in self.characters}
         erased = {name for id, name in named.items() if id not in others}
@@ -87,6 +87,7 @@ class Eraser(Struct, frozen=True):
         return replace(event, secret=tuple(map(hide, event.secret)) if is_subject_kept else ())
 
     def _scrub_rest(self, rest: Rest | None) -> Rest | None:
+        """Return the rest with its events scrubbed, and no asker if the user asked for it."""
         if rest is None:
             return None
         asker = None if rest.asker == self.user else rest.asker
@@ -311,7 +312,7 @@ def _scrub_batch(
 async def _save_batch(
     db: Session, progress: _Progress, rows: list[tuple[object, ...]], earlier: Record
 ) -> None:
-    """Store a scrubbed batch and the progress. After the last batch, mark the erasure finished."""
+    """Store a batch, remove the user and characters from its other columns, and note progress."""
     eraser, span = progress.eraser, (earlier.id, earlier.revision + 1, progress.record.revision)
     within = "campaign = ? AND seq BETWEEN ? AND ?"
     sql = "UPDATE journal SET about = ?, events = ?, before = ? WHERE campaign = ? AND seq = ?"

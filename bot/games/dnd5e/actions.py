@@ -1,6 +1,6 @@
 """The actions that only fifth edition has: what its buttons and menus ask for."""
 
-from bot.engine.actions import Action, Do, Offered, Who
+from bot.engine.actions import Action, Do, Offered, Reusable, Who
 from bot.engine.state import Campaign
 from bot.games.dnd5e.rules.hit_dice import RollMode
 
@@ -88,11 +88,9 @@ class AcceptFeat(Offered, frozen=True):
         return {self.patient, self.healer} <= {c.id for c in campaign.living}
 
 
-class SetSkill(Action, frozen=True):
+class SetSkill(Reusable, frozen=True):
     """Set a character's bonus in a skill. With no `skill`, ask which."""
 
-    lasts = "campaign"
-    uses_up = "nothing"
     corrects = True
     who: int
     skill: str = ""

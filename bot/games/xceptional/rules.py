@@ -44,6 +44,7 @@ class Sheet(Stored, frozen=True):
 
     @property
     def unconscious(self) -> bool:
+        """Return whether alive with a score at 0. The dead are neither this nor `conscious`."""
         return not self.dead and 0 in self.scores
 
     @property

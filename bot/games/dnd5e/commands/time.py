@@ -278,8 +278,10 @@ def _skip_footer(turn: Turn5e, results: Collection[Downtime], runs_rules: bool) 
     rests = join_and(counts)
     if any(kind.has_checks for kind in kinds):
         rests += ", with no treatment"
+    # The turn's own rolls would include those for days that the skip did not reach.
+    spent = (die for each in results for night in each.spent.values() for die in night)
     rules_rolled = any(fired.save or fired.rolls for each in results for fired in each.fired)
-    notes = ["/log has the dice."] if rules_rolled or any(each.spent for each in results) else []
+    notes = ["/log has the dice."] if rules_rolled or any(die.faces for die in spent) else []
     timed = (rule.when.startswith(("dawn", "rest", "wakes")) for rule in turn.house.rules)
     if not runs_rules and (turn.house.supplies or any(timed)):
         notes.append("House rules were not run, as the rules option said.")

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from bot.engine import actions
-from bot.engine.actions import Action
+from bot.engine.actions import Reusable
 from bot.engine.cards import Button, Card
 from bot.engine.formatting import join_and
 from bot.engine.refusal import Refusal
@@ -103,11 +103,9 @@ def avrae_commands(
     return "\n".join(prefix + command for command in commands)
 
 
-class PasteBack(Action, frozen=True):
+class PasteBack(Reusable, frozen=True):
     """Lines for Avrae. `sure` gives them even if HP may have been out of date for the rest."""
 
-    lasts = "campaign"
-    uses_up = "nothing"
     rest: int
     who: int | None = None
     sure: bool = False

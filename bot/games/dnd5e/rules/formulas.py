@@ -70,6 +70,7 @@ def _hours_since(moment: int, scene: Scene) -> int:
 
 
 def _days_without(sheet: Sheet, scene: Scene) -> int:
+    """Return the days without the scene's missed supply, or else the most without any supply."""
     days = dict(sheet.without)
     return days.get(scene.missed_supply) or max(days.values(), default=0)
 

@@ -72,7 +72,7 @@ def _sheet_for_formulas(sheet: Sheet, kind: RestKind, at_bedtime: Sheet) -> Shee
 
 
 def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> RestBenefits:
-    """Lift exhaustion unless hungry (W5, R5), mend injuries, heal, and return early Hit Dice.
+    """Lift exhaustion unless hungry (W5, R5), clear injuries and saves, heal, and return dice.
 
     A long rest first ends life drain (B8). Every formula is evaluated before any is applied. If the
     healing wakes the character, the rules for waking run. `_sheet_for_formulas` has `at_bedtime`.
@@ -105,7 +105,7 @@ def recover(sheet: Sheet, kind: RestKind, scene: Scene, at_bedtime: Sheet) -> Re
 def finish_rest(
     sheet: Sheet, kind: RestKind, spent: Sequence[int], scene: Scene, at_bedtime: Sheet
 ) -> RestBenefits:
-    """Give back the Hit Dice that are due after spending, and renew the limits of actions."""
+    """Give back the Hit Dice due after spending, and renew actions limited to a short rest."""
     seen = _sheet_for_formulas(sheet, kind, at_bedtime)
     due = _dice_to_regain(seen, kind, replace(scene, spent_now=len(spent)), "after")
     after, step = hit_dice.regain(sheet, due, last=spent), f"{kind.key}.dice_back"
@@ -138,6 +138,7 @@ def pass_rest_hours_alone(
 
 
 def _uncapped_hp(sheet: Sheet) -> int:
+    """Return HP plus the healing that max HP has cut off in this rest."""
     return sheet.hp + (sheet.over_max or 0)
 
 

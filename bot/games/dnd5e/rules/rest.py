@@ -52,7 +52,7 @@ class Progress(Stored, frozen=True):
     woken: bool = False
 
     def is_untouched(self, sheet: Sheet) -> bool:
-        """Return whether no die has been spent, and HP is as the rest's benefits left it."""
+        """Return whether no die, damage, healing or fall has followed the rest's benefits."""
         if self.sleep is None or self.spent:
             return False
         return sheet.hp == self.sleep.hp and not (sheet.over_max or self.sleep.damage)

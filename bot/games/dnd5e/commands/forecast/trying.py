@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.engine.actions import Action, HouseRule, LoadRules, Move
+from bot.engine.actions import HouseRule, LoadRules, Move, Reusable
 from bot.engine.budget import Budget
 from bot.engine.cards import Button, Card, Line, MorningsChart, Row, Section, Strong
 from bot.engine.formatting import count, join_and
@@ -34,7 +34,7 @@ _EXACT_STEPS, _MONTH_STEPS = 25_000, 80_000
 _UNKNOWN = "too much to work out"
 
 
-class TryRules(Action, frozen=True):
+class TryRules(Reusable, frozen=True):
     """Compare the current rules with the preset, or with `other`, a former or proposed rules file.
 
     With no `haven`, the party stays where it is. For proposed rules, `previewed` is the checksum of
@@ -43,8 +43,6 @@ class TryRules(Action, frozen=True):
 
     slow = True
     forecasts = True
-    lasts = "campaign"
-    uses_up = "nothing"
     beside: Literal["preset", "former", "proposed"] = "preset"
     other: str = ""
     pace: Pace = "hard"
