@@ -277,10 +277,18 @@ class Turn(Generic[SheetT, ProgressT]):
         if self._mark_entered(names.values(), self._marked_in_log):
             lines.append(REAL_DICE_NOTE)
         rules, rolls = tuple(dict.fromkeys(filter(None, rules))), rolls[:_MAX_ROLLS_LOGGED]
-        event = Event(headline, tuple(lines), tuple(names), rolls, tuple(names.values()), rules)
+        event = Event(
+            headline,
+            tuple(lines),
+            tuple(names),
+            rolls,
+            tuple(names.values()),
+            rules,
+            request=request,
+        )
         if hidden:
             event = replace(event, secret=hidden, audience=self.sheets.secret_audience() or "gm")
-        self.events.append(replace(event, request=request))
+        self.events.append(event)
         for index, id in enumerate(names):
             self.run_house_rules(id, None if index else trigger)
 

@@ -22,9 +22,8 @@ from bot.games.dnd5e.rules.sheet import Sheet
 from bot.games.dnd5e.state import Character5e, Turn5e
 from bot.games.dnd5e.text import roll_text, rule_text
 
-_MOST_LOGGED = (
-    MAX_LINES - 3
-)  # which leaves room for a count of the others, and the turn's own lines
+# Lines of working in one event. It leaves room for a count of the others, and the turn's own lines.
+_MOST_LOGGED = MAX_LINES - 3
 
 
 def scene_for(turn: Turn5e, character: Character5e, by_bot: bool = False) -> Scene:

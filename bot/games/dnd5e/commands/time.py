@@ -94,7 +94,6 @@ def _simulate_awake(
     """
     lives, campaign = {}, turn.campaign
     wakings = days.wakings((c.sheet for c in campaign.present), campaign.clock, turn.house)
-    times = days.pauses(campaign.clock, minutes, wakings)
     for character in campaign.present:
         scene = consequences.scene_for(turn, character)
         scene = replace(scene, dice=dice or scene.dice, wakings=wakings)
@@ -102,7 +101,7 @@ def _simulate_awake(
 
     def stops_at(pause: days.Pause) -> bool:
         for id, sheet in pause.after.items():
-            watch(id, times[pause.number], sheet)
+            watch(id, pause.time, sheet)
         return pause.leaves_someone_dying()
 
     lived = days.run_timelines(lives, turn.house, stops_at)
@@ -234,10 +233,7 @@ def advance(turn: Turn5e, action: Advance) -> Card:
         early = format_duration(asked - minutes)
         lines.append(f"⚠️ It stops {early} early, since someone is dying.")
     for character in turn.campaign.characters.values():
-        if character.id in lived and lived[character.id].minutes == minutes:
-            parts = hours.record_time(turn, character, lived[character.id])
-        else:
-            parts = hours.pass_time_away(turn, character, minutes)
+        parts = hours.record_time_passed(turn, character, lived.get(character.id), minutes)
         notes = [*filter(None, [" · ".join(parts)]), *turn.remarks_on(character)]
         if notes or turn.current(character).sheet.counters != character.sheet.counters:
             lines += [turn.line(character), *notes]

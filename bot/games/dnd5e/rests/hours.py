@@ -87,7 +87,19 @@ def pass_time_away(turn: Turn5e, character: Character5e, minutes: int) -> list[s
     scene = consequences.scene_for(turn, character)
     life = waking_hours(turn.campaign, character, minutes, 0, scene)
     lived = days.run_timelines({character.id: life}, turn.house)[character.id]
-    return record_time(turn, character, lived)
+    return _record_time(turn, character, lived)
+
+
+def record_time_passed(
+    turn: Turn5e, character: Character5e, lived: TimelineResult | None, minutes: int
+) -> list[str]:
+    """Store and log the `minutes` that passed for a character, and return its story parts.
+
+    A timeline that never pauses runs on past an early stop, so its time is passed again.
+    """
+    if lived and lived.minutes == minutes:
+        return _record_time(turn, character, lived)
+    return pass_time_away(turn, character, minutes)
 
 
 def hour_warnings(rest: OpenRest) -> tuple[dict[int, Sequence[Meal]], set[int]]:
@@ -96,11 +108,12 @@ def hour_warnings(rest: OpenRest) -> tuple[dict[int, Sequence[Meal]], set[int]]:
     The rest's hours are tried with the best and the worst dice. To fall is to start dying.
     """
     without, dying, party = dict[int, Sequence[Meal]](), set[int](), rest.campaign.characters
-    if not (rest.house.rules or rest.house.supplies):
-        return without, dying
-    if rest.house.hides_saves:  # a warning must not give them away
+    house, dawns = rest.house, days.dawns(rest.asked.now, rest.length)
+    if not ((dawns and (house.rules or house.supplies)) or house.has_rule_for("wakes")):
+        return without, dying  # no meal is eaten in these hours, and no rule acts
+    if house.hides_saves:  # a warning must not give them away
         party = {id: replace(c, sheet=replace(c.sheet, failures=0)) for id, c in party.items()}
-        rest = OpenRest(rest.house, replace(rest.campaign, characters=party))
+        rest = OpenRest(house, replace(rest.campaign, characters=party))
     restored = [c.id for c in rest.sleepers if not rest.why_no_benefit(c)]
     with budget.allowance(budget.REQUEST // 4):  # costly rules must not make the card unreachable
         for luck in extreme_dice():
@@ -149,7 +162,7 @@ def _paid_for_meal(lived: TimelineResult) -> bool:
     return any(meal.paid for meal in lived.meals)
 
 
-def record_time(turn: Turn5e, character: Character5e, lived: TimelineResult) -> list[str]:
+def _record_time(turn: Turn5e, character: Character5e, lived: TimelineResult) -> list[str]:
     """Store and log what time has done to a character, and return it as story parts."""
     passed = lived.passed
     by_rules = sum(fired.after.hp - fired.before.hp for fired in lived.fired)
@@ -255,10 +268,8 @@ def pass_rest_hours(rest: OpenRest, turn: Turn5e, in_full: bool) -> None:
             if early or lived.passed.sheet.dying:
                 lived, bars[id] = _recount_rest(rest, c, lived, in_full)
             _begin_rest_for(rest, turn, c, lived, bars[id])
-        elif lived.minutes == minutes:
-            record_time(turn, c, lived)
         else:
-            pass_time_away(turn, c, minutes)
+            record_time_passed(turn, c, lived, minutes)
         if early and lived.passed.sheet.dying and not c.sheet.dying:
             stops = f"The rest stops {format_duration(early)} early"
             turn.add_to_story(stops, c)

@@ -23,9 +23,9 @@ from bot.games.dnd5e.rules.time import DAWN, HoursPassed, minutes_until
 
 T = TypeVar("T")
 
-# One character's passage of time. At each pause it yields the sheet and is sent a meal. It then
-# yields the sheet after any dawn's rules, and is sent whether to stop there.
-Timeline = Generator[Sheet, Any, T]
+# One character's passage of time. At each pause it yields the time and the sheet, and is sent a
+# meal. It then yields them again after any dawn's rules, and is sent whether to stop there.
+Timeline = Generator[tuple[int, Sheet], Any, T]
 
 
 class TimelineResult(Struct, frozen=True):
@@ -38,9 +38,9 @@ class TimelineResult(Struct, frozen=True):
 
 
 class Pause(Struct, frozen=True):
-    """The party's sheets at one of the `pauses`, from 0: before any meal, and after the rules."""
+    """The party's sheets at a dawn or a waking: before any meal, and after the rules."""
 
-    number: int
+    time: int
     before: Mapping[int, Sheet]
     after: Mapping[int, Sheet]
 
@@ -58,11 +58,6 @@ def wakings(sheets: Iterable[Sheet], now: int, house: HouseRules) -> tuple[int, 
     if not house.has_rule_for("wakes"):
         return ()
     return tuple(now + sheet.wakes_in for sheet in sheets if sheet.wakes_in)
-
-
-def pauses(start: int, minutes: int, wakings: Iterable[int]) -> list[int]:
-    """Return each dawn and each of the `wakings` in the minutes after `start`, in order."""
-    return sorted({*dawns(start, minutes), *(at for at in wakings if 0 < at - start <= minutes)})
 
 
 def _combine_passed(earlier: HoursPassed, later: HoursPassed, sheet: Sheet) -> HoursPassed:
@@ -90,10 +85,11 @@ def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timel
     """
     house, start, end = scene.house, scene.now, scene.now + minutes
     rules_act = not sheet.dead and (scene.wakings or house.has_rule_for("dawn"))
-    must_pause = scene.runs_rules and (house.supplies or rules_act)
-    stops = pauses(start, minutes, scene.wakings) if must_pause else []
+    pauses = set[int]()
+    if scene.runs_rules and (house.supplies or rules_act):
+        pauses = {*dawns(start, minutes), *(at for at in scene.wakings if start < at <= end)}
     passed, fired, meals, now = HoursPassed(sheet), list[RuleResult](), list[Meal](), start
-    for number, stop in enumerate(dict.fromkeys([*stops, end])):
+    for stop in sorted({*pauses, end}):
         budget.spend(40)
         awake = max(0, min(stop, start + awake_for) - now)
         step = sleeplessness.stay_awake(passed.sheet, stop - now, awake, house)
@@ -101,8 +97,7 @@ def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timel
         changes = events.events_between(passed.sheet, step.sheet)
         after, on_waking = events.run_event_rules(step.sheet, changes, then)
         fired += on_waking
-        is_pause = number < len(stops)
-        meal = (yield after) if is_pause else None
+        meal = (yield stop, after) if stop in pauses else None
         if meal is not None and stop % DAY == DAWN:
             meals.append(meal)
             after = supplies.eat(after, meal, house)
@@ -110,7 +105,7 @@ def pass_time(sheet: Sheet, minutes: int, awake_for: int, scene: Scene) -> Timel
                 after, by_rules = events.run_event_rules(after, Counter(happened), then)
                 fired += by_rules
         passed = _combine_passed(passed, step, after)
-        if is_pause and (yield after):
+        if stop in pauses and (yield stop, after):
             break
     return TimelineResult(passed, now - start, fired, meals)
 
@@ -123,18 +118,18 @@ def run_timelines(
     """Run each character's timeline, sharing meals. End early at a pause if `stops` says so."""
     ended: dict[int, T] = {}
 
-    def resume(answers: Mapping[int, Any]) -> dict[int, Sheet]:
-        paused = {}
+    def resume(answers: Mapping[int, Any]) -> tuple[int, dict[int, Sheet]]:
+        """Send each timeline its answer. Return the time and sheets of those that pause again."""
+        time, paused = 0, {}
         for id, answer in answers.items():
             try:
-                paused[id] = timelines[id].send(answer)
+                time, paused[id] = timelines[id].send(answer)
             except StopIteration as end:
                 ended[id] = end.value
-        return paused
+        return time, paused
 
-    party, number = resume(dict.fromkeys(timelines)), 0
+    time, party = resume(dict.fromkeys(timelines))
     while party:
-        meals = supplies.share_meal(party, house)
-        pause = Pause(number, party, resume(meals))
-        party, number = resume(dict.fromkeys(party, stops(pause))), number + 1
+        _, after = resume(supplies.share_meal(party, house))
+        time, party = resume(dict.fromkeys(party, stops(Pause(time, party, after))))
     return {id: ended[id] for id in timelines}

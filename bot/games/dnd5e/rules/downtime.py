@@ -195,7 +195,6 @@ def play_downtime(
         return {}
     scene = next(iter(party.values()))[1]
     wakings = days.wakings((sheet for sheet, _ in party.values()), scene.now, scene.house)
-    times = days.pauses(scene.now, minutes, wakings)
     timelines = {
         id: _downtime_timeline(
             id, sheet, kind, minutes, stop, replace(theirs, wakings=wakings), watch
@@ -206,11 +205,11 @@ def play_downtime(
     def raise_on_death(pause: days.Pause) -> bool:
         """Show each sheet to `watch`, and raise `WouldDie` if any has died. Otherwise go on."""
         for id, sheet in pause.after.items():
-            watch(id, times[pause.number], sheet)
+            watch(id, pause.time, sheet)
         if dead := [
             id for id, now in pause.after.items() if now.dead and not pause.before[id].dead
         ]:
-            raise WouldDie(times[pause.number], dead)
+            raise WouldDie(pause.time, dead)
         return False
 
     return days.run_timelines(timelines, scene.house, raise_on_death)
